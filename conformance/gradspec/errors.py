@@ -1,0 +1,53 @@
+"""The errors that cross the boundary between programs, backends and the harness."""
+
+from __future__ import annotations
+
+import difflib
+from collections.abc import Iterable
+
+
+class Unsupported(Exception):
+    """The backend declines a program. The message names the engine's limit."""
+
+
+class NoGradient(Exception):
+    """A gradient must pass through an op that has no gradient rule."""
+
+
+class EndOfData(Exception):
+    """A reader has no batch left."""
+
+
+class BadFeed(Exception):
+    """A fed array has a shape that its input's type does not admit."""
+
+
+ERROR_KINDS: dict[str, type[Exception]] = {
+    "no_gradient": NoGradient,
+    "end_of_data": EndOfData,
+    "bad_feed": BadFeed,
+}
+
+
+class LoadError(ValueError):
+    """A fault in a program or a file, with the line that holds it."""
+
+    def __init__(
+        self, cause: str, *, file: str = "<program>", line: int | None = None, text: str = ""
+    ) -> None:
+        super().__init__(cause)
+        self.cause = cause
+        self.file = file
+        self.line = line
+        self.text = text
+
+    def __str__(self) -> str:
+        place = self.file if self.line is None else f"{self.file}:{self.line}"
+        quote = f"\n    {self.text.strip()[:200]}" if self.text.strip() else ""
+        return f"{place}: {self.cause}{quote}"
+
+
+def suggestion(word: str, known: Iterable[str]) -> str:
+    """The end of a message about an unknown `word`: its nearest valid spelling, if any."""
+    nearest = difflib.get_close_matches(word, list(known), n=1, cutoff=0.5)
+    return f"; did you mean '{nearest[0]}'?" if nearest else ""

@@ -1,0 +1,1 @@
+"""The IR, and what can be derived from it."""

@@ -1,0 +1,40 @@
+"""Dispatches to one module per command. Each has `configure(parser)` and `run(args) -> int`."""
+
+from __future__ import annotations
+
+import argparse
+import importlib
+import sys
+from collections.abc import Sequence
+from importlib.metadata import version
+
+from gradspec import LoadError
+
+COMMANDS = {
+    "show": "print a case's IR",
+}
+
+
+class CommandError(Exception):
+    """The command cannot do as it was asked. Printed without a traceback; the exit status is 2."""
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    arguments = list(sys.argv[1:] if argv is None else argv)
+    parser = argparse.ArgumentParser(prog="gradspec")
+    parser.add_argument("--version", action="version", version=version("gradspec"))
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    for name, summary in COMMANDS.items():
+        command = commands.add_parser(name, help=summary, description=summary)
+        if arguments[:1] == [name]:  # Import only the chosen one: some take seconds to load.
+            module = importlib.import_module(f"gradspec_cli.{name.replace('-', '_')}")
+            module.configure(command)
+            command.set_defaults(run=module.run)
+    args = parser.parse_args(arguments)
+    try:
+        return int(args.run(args))
+    except (CommandError, LoadError, OSError) as error:
+        print(f"gradspec: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 130
