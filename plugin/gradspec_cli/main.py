@@ -11,6 +11,7 @@ from importlib.metadata import version
 from gradspec import LoadError
 
 COMMANDS = {
+    "check": "validate case files without running them",
     "show": "print a case's IR",
 }
 

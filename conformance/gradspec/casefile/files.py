@@ -1,0 +1,43 @@
+"""Where case files are: the shipped suite's, and those under a path."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from functools import cache
+from pathlib import Path
+
+from gradspec.casefile.document import Document
+from gradspec.errors import LoadError
+
+SUFFIXES = (".yaml", ".yml")
+
+
+def suite_root() -> Path:
+    """The folder of the shipped suite: beside the package if installed, or in the checkout."""
+    package = Path(__file__).resolve().parents[1]
+    return package / "cases" if (package / "cases").is_dir() else package.parents[1] / "cases"
+
+
+@cache
+def rules() -> Mapping[str, str]:
+    """The text of each rule of the spec, by its id."""
+    return dict(Document.read(suite_root() / "rules.yaml").data)
+
+
+def case_files(path: Path | str) -> list[Path]:
+    """The file at `path`, or the case files under that folder, sorted and without hidden ones."""
+    path, root = Path(path), suite_root()
+    if not path.exists():
+        raise LoadError("no such file or folder", file=str(path))
+    if path.is_dir():
+        found = [
+            file
+            for file in path.rglob("*")
+            if file.suffix.lower() in SUFFIXES
+            and not file.is_dir()
+            and not any(part.startswith(".") for part in file.relative_to(path).parts)
+            and not file.resolve().is_relative_to(root / "benchmarks")
+        ]
+    else:
+        found = [path]
+    return sorted(file for file in found if file.resolve() != root / "rules.yaml")

@@ -1,0 +1,217 @@
+"""From the text of a case file to cases. The whole file is checked before any tensor is made."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import gradspec
+from gradspec.case import Case, Tolerance, Variant
+from gradspec.casefile.blanks import Blank
+from gradspec.casefile.document import Document, Fault, describe, read_text, unknown
+from gradspec.casefile.files import rules
+from gradspec.casefile.model import FORMAT, WrittenCase
+from gradspec.casefile.steps import CheckedStep, check_steps, expected_error
+from gradspec.errors import LoadError
+from gradspec.ir.graph import Program
+
+MAX_FILE_ELEMENTS = 2**28
+"""Elements in all the tensors of one file, counted once for each dtype."""
+
+_GRADIENT_CALLS = ("grad", "append_backward", "minimize")
+
+
+def load_file(path: Path | str) -> list[Case]:
+    """The cases of a file, in its order. Any fault in it is a `LoadError`."""
+    return load_text(read_text(path), path)
+
+
+def load_text(text: str, file: Path | str = "<text>") -> list[Case]:
+    return _Loader(Document(text, file), admit_blanks=False).load()
+
+
+def load_with_blanks(text: str, file: Path | str = "<text>") -> tuple[list[Case], list[Blank]]:
+    """Like `load_text`, but an expected value may be `null`.
+
+    Such a name is left out of its step's `fetch` or `state`; a fetched one is still an output of
+    the program.
+    """
+    loader = _Loader(Document(text, file), admit_blanks=True)
+    return loader.load(), list(loader.blanks.values())
+
+
+@dataclass(frozen=True)
+class _CheckedCase:
+    name: str
+    written: WrittenCase
+    runs: list[tuple[Program, list[CheckedStep]]]
+
+
+@dataclass
+class _Loader:
+    document: Document
+    admit_blanks: bool
+    blanks: dict[int, Blank] = field(default_factory=dict)
+    elements: int = 0
+
+    def load(self) -> list[Case]:
+        checked = []
+        for name in self._case_names():
+            try:
+                checked.append(self._check(name))
+            except Fault as fault:
+                raise self.document.error((name, *fault.keys), fault.cause) from None
+        return [self._allocate(case) for case in checked]
+
+    def _case_names(self) -> list[str]:
+        data = {} if self.document.data is None else self.document.data
+        if not isinstance(data, dict):
+            cause = f"a case file is a mapping from case name to case, but this is {describe(data)}"
+            raise self.document.error((), cause)
+        names = list(data)
+        if not isinstance(version := data.get("format", {}), dict):
+            if type(version) is not int or version < 1:
+                cause = f"'format' must be a version number, but is {describe(version)}"
+                raise self.document.error(["format"], cause)
+            if version > FORMAT:
+                cause = f"the file has format {version}, but this release reads up to {FORMAT}"
+                raise self.document.error(["format"], f"{cause}; upgrade gradspec")
+            names.remove("format")
+        if not names:
+            raise self.document.error((), "the file holds no cases")
+        return names
+
+    def _check(self, name: str) -> _CheckedCase:
+        if not name.strip() or not name.isprintable() or re.search(r"::|^:|[][]", name):
+            raise Fault(f"{describe(name)} cannot name a case: test ids use '::', '[' and ']'")
+        if name in WrittenCase.model_fields and not isinstance(self.document.data[name], dict):
+            raise Fault(f"'{name}' is a key of a case; indent it under the case's name")
+        case = self.document.validate(WrittenCase, [name])
+        for index, rule in enumerate(case.rules):
+            if rule not in rules():
+                raise Fault(unknown("rule", rule, rules()), "rules", index)
+        self._note_blanks(name, case)
+        runs = []
+        for dtype in case.dtypes:
+            program = self._parse(name, case, dtype)
+            steps = list(check_steps(case, program)) if case.steps or case.raises else []
+            self._count(program, steps)
+            runs.append((program, steps))
+        if case.ops:
+            _check_ops(case, runs[0][0])
+        elif not _checks_runs(case):
+            raise Fault("the case checks nothing; give it 'fetch', 'state', 'raises' or 'ops'")
+        return _CheckedCase(name, case, runs)
+
+    def _note_blanks(self, name: str, case: WrittenCase) -> None:
+        places = [
+            (index, key, target)
+            for index, step in enumerate(case.steps)
+            for key, values in (("fetch", step.fetch), ("state", step.state))
+            for target, value in values.items()
+            if value is None
+        ]
+        for index, key, target in places:
+            keys = (name, "steps", index, key, target)
+            node = self.document.node(keys)
+            if key == "fetch" and expected_error(case, index):
+                remedy = "the run must fail, so none can be recorded: remove it"
+            elif not self.admit_blanks:
+                remedy = "write one, or fill it in with `gradspec record`"
+            elif node.start in self.blanks:
+                remedy = "an alias shares the blank between steps: give each its own"
+            else:
+                line = self.document.line(keys)
+                self.blanks[node.start] = Blank(
+                    name, index, key, target, line, node.start, node.end
+                )
+                continue
+            raise Fault(f"{key} '{target}' has no expected value; {remedy}", *keys[1:])
+
+    def _parse(self, name: str, case: WrittenCase, dtype: str) -> Program:
+        fetched: dict[str, int] = {}
+        for index, step in enumerate(case.steps):
+            for output in step.fetch:
+                fetched.setdefault(output, index)
+        try:
+            return gradspec.parse(case.program, outputs=list(fetched), dtype=dtype)
+        except LoadError as error:
+            cause = error.cause + ("" if dtype == case.dtypes[0] else f" (where float is {dtype})")
+            if error.line is not None:
+                raise self._program_error(name, error.line, cause) from None
+            quoted = [output for output in fetched if f"'{output}'" in cause]
+            if not quoted:
+                raise Fault(cause, "program") from None
+            output = min(quoted, key=lambda output: cause.index(f"'{output}'"))
+            raise Fault(cause, "steps", fetched[output], "fetch", output) from None
+
+    def _program_error(self, name: str, line: int, cause: str) -> LoadError:
+        keys = (name, "program")
+        node = self.document.node(keys)
+        spans_lines = "\n" in self.document.text[node.start : node.end].strip()
+        if node.style in ("", ">") and spans_lines:
+            cause += " (YAML joins a program's lines unless it starts with 'program: |')"
+        return self.document.error_at(self.document.offset_in_text(keys, line), cause)
+
+    def _count(self, program: Program, steps: list[CheckedStep]) -> None:
+        self.elements += sum(state.initial.size for state in program.states.values())
+        self.elements += sum(step.size for step in steps)
+        if self.elements > MAX_FILE_ELEMENTS:
+            raise Fault(
+                f"with this case, the file's tensors are past the limit of {MAX_FILE_ELEMENTS:,} "
+                "elements in all"
+            )
+
+    def _allocate(self, checked: _CheckedCase) -> Case:
+        case = checked.written
+        variants = [
+            Variant(program.dtype, program, tuple(step.allocate() for step in steps))
+            for program, steps in checked.runs
+            if _checks_runs(case)  # Or a backend that does nothing would pass it.
+        ]
+        if case.ops:
+            variants.append(Variant("ops", checked.runs[0][0], (), dict(case.ops)))
+        bounds = case.tolerance
+        return Case(
+            name=checked.name,
+            variants=tuple(variants),
+            file=Path(self.document.file),
+            line=self.document.line([checked.name]),
+            about=case.about.strip(),
+            rules=tuple(case.rules),
+            origin=case.origin,
+            raises=case.raises,
+            tolerance=None if bounds is None else Tolerance(bounds.rtol, bounds.atol),
+            since=case.since,
+            digest=_digest(self.document.data[checked.name]),
+        )
+
+
+def _checks_runs(case: WrittenCase) -> bool:
+    return bool(case.raises) or any(step.fetch or step.state or step.raises for step in case.steps)
+
+
+def _check_ops(case: WrittenCase, program: Program) -> None:
+    from gradspec.ops import SIGNATURES
+
+    known = [f"{name}_grad" for name in SIGNATURES]
+    for key in case.ops:
+        if key not in known:
+            nearest = [f"{key}_grad"] if key in SIGNATURES else known
+            raise Fault(unknown("backward op", key, nearest), "ops", key)
+    if case.raises:
+        raise Fault("'ops' cannot be counted in a case that must fail to build", "ops")
+    if (calls := sum(op.name in _GRADIENT_CALLS for op in program.walk())) != 1:
+        cause = f"'ops' needs one call of grad, append_backward or minimize, but there are {calls}"
+        raise Fault(cause, "ops")
+
+
+def _digest(case: dict[str, object]) -> str:
+    """Leaves out comments, layout and descriptions, and `dtypes`, which only adds variants."""
+    lines = (line.partition("#")[0].rstrip() for line in str(case["program"]).splitlines())
+    checks = {key: case[key] for key in ("steps", "ops", "raises", "tolerance") if case.get(key)}
+    content = json.dumps([[line for line in lines if line], checks], sort_keys=True)
+    return hashlib.sha256(content.encode()).hexdigest()[:16]

@@ -1,0 +1,212 @@
+"""YAML text to a tree that remembers where each value stood.
+
+The tree is built from the parser's events, so nothing recurses and no tag constructs an object.
+Scalars are typed here, since YAML 1.1 reads `no` as false, `1e-5` as text and `010` as eight.
+"""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+import yaml
+
+MAX_NESTING = 64
+"""Lists and mappings inside one another."""
+
+MAX_ALIAS_EXPANSION = 2**22
+"""Characters that a file's aliases stand for, all together."""
+
+_LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+_UNPRINTABLE = re.compile(
+    "[^\t\n\r\x20-\x7e\xa0-\u2027\u202a-\ud7ff\ue000-\ufefe\uff00-\ufffd\U00010000-\U0010ffff]"
+)
+_INTEGER = re.compile(r"\+?0|[-+]?[1-9](_?[0-9]){0,300}")
+_FLOAT = re.compile(r"[-+]?((0|[1-9][0-9]*)(\.[0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]+)?")
+_WORDS: dict[str, Any] = {
+    spelling: value
+    for word, value in {
+        "": None,
+        "~": None,
+        "null": None,
+        "true": True,
+        "false": False,
+        **{f"{dot}nan": math.nan for dot in ("", ".")},
+        **{sign + dot + "inf": float(sign + "inf") for sign in ("", "+", "-") for dot in ("", ".")},
+    }.items()
+    for spelling in (word, word.title(), word.upper(), word.replace("nan", "NaN"))
+}
+
+
+class YamlError(Exception):
+    def __init__(self, cause: str, offset: int) -> None:
+        super().__init__(cause)
+        self.cause = cause
+        self.offset = offset
+
+
+@dataclass(slots=True)
+class Node:
+    value: Any
+    """Plain data: a dict with text keys, a list, text, a number, a boolean or None."""
+    start: int
+    end: int
+    style: str = ""
+    """A scalar's opening mark: a quote, `|`, `>`, or nothing."""
+    children: dict[str | int, tuple[int, Node]] | None = None
+    """By key or index: the offset of the key or the item, and the child."""
+    height: int = 0
+    weight: int = 1
+    """Roughly its length in characters, with aliases written out."""
+
+
+@dataclass(slots=True)
+class _Open:
+    """A list or mapping whose end has not come yet."""
+
+    start: int
+    anchor: str | None
+    is_mapping: bool
+    children: dict[str | int, tuple[int, Node]] = field(default_factory=dict)
+    key: Node | None = None
+
+    def add(self, node: Node, offset: int, text: str) -> None:
+        if not self.is_mapping:
+            self.children[len(self.children)] = offset, node
+        elif self.key is None:
+            if not isinstance(node.value, str):
+                raise YamlError("a key must be a name, not a list or a mapping", offset)
+            if node.value in self.children:
+                raise YamlError(f"duplicate key '{node.value}'", offset)
+            self.key = Node(node.value, offset, node.end)
+        else:
+            key, self.key = self.key, None
+            if node.value is None and ":" not in text[key.end : max(node.end, offset)]:
+                raise YamlError(_without_value(key.value), key.start)
+            self.children[key.value] = key.start, node
+
+    def close(self, end: int) -> Node:
+        children = self.children
+        if "<<" in children:
+            offset, merged = children.pop("<<")
+            listed = isinstance(merged.value, list)
+            sources = [node for _, node in (merged.children or {}).values()] if listed else [merged]
+            for source in sources:
+                if not isinstance(source.value, dict):
+                    raise YamlError("'<<' merges a mapping, or a list of mappings", offset)
+                for key, child in (source.children or {}).items():
+                    children.setdefault(key, child)
+        nodes = [node for _, node in children.values()]
+        values = [node.value for node in nodes]
+        return Node(
+            dict(zip(children, values, strict=True)) if self.is_mapping else values,
+            self.start,
+            end,
+            children=children,
+            height=1 + max([node.height for node in nodes], default=0),
+            weight=2 + sum([node.weight for node in nodes]),
+        )
+
+
+def read_tree(text: str) -> Node:
+    """The one document in `text`. Offsets count its characters, a byte order mark included."""
+    skipped = int(text.startswith("\ufeff"))
+    if found := _UNPRINTABLE.search(text, skipped):
+        raise YamlError(f"character U+{ord(found[0]):04X} is not allowed in YAML", found.start())
+    try:
+        return _build(yaml.parse(text[skipped:], _LOADER), text, skipped)
+    except yaml.MarkedYAMLError as error:
+        raise _syntax_error(error, text, skipped) from None
+
+
+def _build(events: Iterator[Any], text: str, skipped: int) -> Node:
+    root = Node(None, 0, 0)
+    stack: list[_Open] = []
+    anchors: dict[str, Node] = {}
+    expansion = 0
+    for event in events:
+        kind = type(event)
+        start, end = event.start_mark.index + skipped, event.end_mark.index + skipped
+        if getattr(event, "tag", None):
+            raise YamlError(f"tags are not read; remove '{event.tag}', or quote the text", start)
+        if kind is yaml.ScalarEvent:
+            is_key = stack and stack[-1].is_mapping and stack[-1].key is None
+            value = event.value if is_key or event.style else _typed(event.value, start)
+            node = Node(value, start, end, event.style or "", weight=1 + len(event.value))
+            anchor = event.anchor
+        elif kind is yaml.SequenceStartEvent or kind is yaml.MappingStartEvent:
+            _check_nesting(len(stack) + 1, start)
+            stack.append(_Open(start, event.anchor, kind is yaml.MappingStartEvent))
+            continue
+        elif kind is yaml.SequenceEndEvent or kind is yaml.MappingEndEvent:
+            closing = stack.pop()
+            node, anchor, start = closing.close(end), closing.anchor, closing.start
+        elif kind is yaml.AliasEvent:
+            if event.anchor not in anchors:
+                raise YamlError(f"no complete value before this is named '&{event.anchor}'", start)
+            node, anchor = anchors[event.anchor], None
+            _check_nesting(len(stack) + node.height, start)
+            expansion += node.weight
+            if expansion > MAX_ALIAS_EXPANSION:
+                cause = f"aliases expand past the limit of {MAX_ALIAS_EXPANSION:,} characters"
+                raise YamlError(cause, start)
+        else:
+            continue
+        if anchor:
+            anchors[anchor] = node
+        if stack:
+            stack[-1].add(node, start, text)
+        elif root.value is None:
+            root = node
+        elif node.value is not None:
+            raise YamlError("a second YAML document starts here; remove the '---' above", start)
+    return root
+
+
+def _typed(word: str, offset: int) -> Any:
+    if word in _WORDS:
+        return _WORDS[word]
+    if _INTEGER.fullmatch(word):
+        return int(word)
+    if _FLOAT.fullmatch(word):
+        if math.isinf(number := float(word)):
+            raise YamlError("the number is too large for any dtype; infinity is 'inf'", offset)
+        return number
+    return word
+
+
+def _check_nesting(depth: int, offset: int) -> None:
+    if depth > MAX_NESTING:
+        raise YamlError(f"lists and mappings nest past the limit of {MAX_NESTING} levels", offset)
+
+
+def _without_value(key: str) -> str:
+    if ":" in key:
+        return f"'{key}' needs a space after its colon"
+    if key[:1].isdigit():
+        return f"'{key}' has no key; a list needs [ ], and a fraction a point, not a comma"
+    return f"'{key}' has no value; inside {{ }}, text with a comma needs quotes"
+
+
+_SYNTAX_HINTS: list[tuple[Callable[[str, str], object], str]] = [
+    (lambda _, line: re.match(r" *\t", line), "indent with spaces, not tabs"),
+    (lambda _, line: "\xa0" in line, "the line has a no-break space (U+00A0)"),
+    (
+        lambda problem, _: "mapping values" in problem,
+        "check the indentation, quote text that holds ': ', and start a program with '|'",
+    ),
+]
+
+
+def _syntax_error(error: yaml.MarkedYAMLError, text: str, skipped: int) -> YamlError:
+    mark = error.problem_mark or error.context_mark
+    offset = min(mark.index + skipped if mark else 0, len(text.rstrip()))
+    cause = f"invalid YAML: {error.problem}"
+    if error.context and error.context_mark:
+        cause += f" {error.context} from line {error.context_mark.line + 1}"
+    line = text[text.rfind("\n", 0, offset) + 1 :].partition("\n")[0]
+    hints = [hint for applies, hint in _SYNTAX_HINTS if applies(error.problem or "", line)]
+    return YamlError("; ".join([cause, *hints[:1]]), offset)
