@@ -2,8 +2,12 @@
 
 from gradspec.backend import Backend, Executable, Ragged
 from gradspec.errors import BadFeed, EndOfData, LoadError, NoGradient, Unsupported
+from gradspec.ir.gradients import GradientRequest
 from gradspec.ir.graph import Block, Op, Program, Value
 from gradspec.ir.types import Type
+from gradspec.language import parse
+from gradspec.registry import load_backend
+from gradspec.walker import Walker
 
 __all__ = [
     "Backend",
@@ -11,6 +15,7 @@ __all__ = [
     "Block",
     "EndOfData",
     "Executable",
+    "GradientRequest",
     "LoadError",
     "NoGradient",
     "Op",
@@ -19,4 +24,7 @@ __all__ = [
     "Type",
     "Unsupported",
     "Value",
+    "Walker",
+    "load_backend",
+    "parse",
 ]

@@ -12,3 +12,10 @@ MAX_ELEMENTS = 2**27
 MAX_RANK = 16
 
 MAX_PLACES = 1024
+"""Places of one `parallel_do`."""
+
+MAX_LITERAL_ELEMENTS = 100_000
+"""Elements that arithmetic on literals may give."""
+
+MAX_STORED_ELEMENTS = 2**28
+"""Elements in all the initial values and reader batches of one program."""

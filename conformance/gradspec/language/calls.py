@@ -1,0 +1,270 @@
+"""Calls of ops: from arguments as written to typed operands and canonical attributes."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+from gradspec.errors import suggestion
+from gradspec.ir.graph import Value
+from gradspec.ir.types import INTEGERS, Type
+from gradspec.language.builder import Builder
+from gradspec.language.terms import Term, describe, is_integer, is_literal, natural_dtype
+from gradspec.ops import SIGNATURES, Mismatch, Operand, Signature, attributes
+from gradspec.ops.signature import REQUIRED, require
+
+
+def bind(
+    parameters: Mapping[str, Term], args: Sequence[Term], keywords: Mapping[str, Term]
+) -> dict[str, Term]:
+    """Match arguments to `parameters`, which maps each name to its default or to REQUIRED."""
+    if len(args) > len(parameters):
+        raise Mismatch(f"takes at most {len(parameters)} arguments ({', '.join(parameters)})")
+    given = dict(zip(parameters, args, strict=False))
+    for name, term in keywords.items():
+        require(name in parameters, f"has no argument '{name}'{suggestion(name, parameters)}")
+        require(name not in given, f"got '{name}' twice")
+        given[name] = term
+    bound = {**parameters, **given}
+    for name, term in bound.items():
+        if term is REQUIRED:
+            raise Mismatch(f"needs the argument '{name}'")
+    return bound
+
+
+def parameters_of(signature: Signature) -> dict[str, Term]:
+    operands = {o.name: None if o.optional else REQUIRED for o in signature.operands}
+    return operands | {attribute.name: attribute.default for attribute in signature.attributes}
+
+
+def _shared_dtype(builder: Builder, given: Sequence[tuple[Operand, Term]]) -> str | None:
+    shared = [(role, term) for role, term in given if role.shared]
+    for _, term in shared:
+        if isinstance(term, Value):
+            return term.type.dtype
+    if not shared:
+        return None
+    dtype = natural_dtype([term for _, term in shared if is_literal(term)], builder.float_dtype)
+    return builder.float_dtype if dtype == "i64" and dtype not in shared[0][0].dtypes else dtype
+
+
+def _canonical(signature: Signature, bound: Mapping[str, Term], first: Type) -> dict[str, Any]:
+    attrs = {}
+    for attribute in signature.attributes:
+        term = bound[attribute.name]
+        try:
+            items = term if isinstance(term, list) else [term]
+            is_static = not any(isinstance(item, Value) for item in items)
+            require(is_static, "must be a literal or an unroll index, not a tensor")
+            attrs[attribute.name] = attribute.canonical(term, first)
+        except Mismatch as error:
+            raise Mismatch(f"'{attribute.name}' {error}") from None
+    return attrs
+
+
+def apply(builder: Builder, name: str, *args: Term, **keywords: Term) -> Term:
+    """Emit the op `name`. Gives its result, or a list if it has several."""
+    signature = SIGNATURES[name]
+    bound = bind(parameters_of(signature), args, keywords)
+    given: list[tuple[Operand, Term]] = []
+    for role in signature.operands:
+        term = bound[role.name]
+        if role.variadic:
+            require(isinstance(term, list) and term, f"'{role.name}' must be a list of tensors")
+            given += [(role, item) for item in term]
+        elif term is not None or not role.optional:
+            given.append((role, term))
+    dtype = _shared_dtype(builder, given)
+    operands = [
+        builder.value(term, f"'{role.name}'", dtype if role.shared else _own_dtype(role))
+        for role, term in given
+    ]
+    attrs = _canonical(signature, bound, operands[0].type if operands else Type("bool"))
+    if any(role.optional for role in signature.operands):
+        attrs["present"] = tuple(role.name for role, _ in given if role.optional)
+    results = builder.infer(name, operands, **attrs)
+    if builder.lengths:
+        _keep_sequences(builder, signature, operands, attrs, results[0])
+    return results[0] if len(results) == 1 else list(results)
+
+
+def _own_dtype(role: Operand) -> str | None:
+    return "i64" if role.dtypes == INTEGERS else None
+
+
+# Ops that work row by row on the operand at this position, as elementwise ones do on any.
+_ROW_WISE = {
+    **dict.fromkeys(("identity", "astype", "stop_gradient", "opaque", "dropout", "one_hot"), 0),
+    **dict.fromkeys(("zeros_like", "ones_like"), 0),
+    "embedding": 1,
+}
+_ROW_WISE_ON_MATRICES = ("matmul", "layer_norm", "batch_norm", "cross_entropy")
+_ROW_WISE_OFF_AXIS_0 = (
+    *("softmax", "log_softmax", "cumulative_sum", "flip", "expand_dims", "squeeze", "take"),
+    *("concat", "stack", "take_along_axis"),
+)
+
+
+def _keep_sequences(
+    builder: Builder,
+    signature: Signature,
+    operands: Sequence[Value],
+    attrs: Mapping[str, Any],
+    result: Value,
+) -> None:
+    """An op that works row by row on a ragged operand gives the same sequences."""
+    name, axis = signature.name, attrs.get("axis")
+    sources: Sequence[Value] = ()
+    if signature.broadcasts:
+        sources = [value for value in operands if value.type.rank == result.type.rank]
+    elif name in _ROW_WISE:
+        sources = [operands[_ROW_WISE[name]]]
+    elif name in _ROW_WISE_ON_MATRICES:
+        ranks = [value.type.rank for value in operands]
+        sources = operands[:1] if ranks[0] >= max(2, *ranks) else ()
+    elif name in _ROW_WISE_OFF_AXIS_0 or signature.group == "Reductions":
+        off_axis_0 = 0 not in axis if isinstance(axis, tuple) else bool(axis)
+        sources = operands[:1] if off_axis_0 else ()
+    elif name == "slice" and attrs["slices"][0] == (None, None, None):
+        sources = operands
+    for source in sources:
+        if source in builder.lengths:
+            builder.lengths[result] = builder.lengths[source]
+            return
+
+
+def subscript(builder: Builder, target: Term, indices: Sequence[Term | slice]) -> Value:
+    """`x[i]` and `x[1:3, ::2]`: one `slice` for all the ranges, then a `take` per index."""
+    x = builder.value(target, "what is indexed")
+    require(x.type.kind == "tensor", f"cannot index {x.type}; use array_read")
+    require(len(indices) <= x.type.rank, f"{len(indices)} indices are too many for {x.type}")
+    ranges = [index if isinstance(index, slice) else slice(None) for index in indices]
+    if any(r != slice(None) for r in ranges) or all(isinstance(i, slice) for i in indices):
+        ranges += [slice(None)] * (x.type.rank - len(ranges))
+        slices = tuple((r.start, r.stop, r.step) for r in ranges)
+        static = all(bound is None or is_integer(bound) for bounds in slices for bound in bounds)
+        require(static, "a slice's bounds must be integer literals or unroll indices")
+        require(all(r.step != 0 for r in ranges), "a slice's step cannot be 0")
+        x = apply(builder, "slice", x, slices)
+    for axis, index in reversed(list(enumerate(indices))):
+        if isinstance(index, slice):
+            continue
+        is_scalar = is_integer(index) or (isinstance(index, Value) and not index.type.rank)
+        require(is_scalar, f"an index must be an integer scalar, not {describe(index)}; use take")
+        if is_integer(index):
+            index = _from_the_start(builder, x, axis, index)
+        x = apply(builder, "take", x, index, axis)
+    return x
+
+
+def _from_the_start(builder: Builder, x: Value, axis: int, index: int) -> Term:
+    size = x.type.shape[axis]
+    if size is None:
+        return index if index >= 0 else apply(builder, "add", apply(builder, "dim", x, axis), index)
+    require(-size <= index < size, f"index {index} is out of range for axis {axis} of {x.type}")
+    return index % size
+
+
+# Ops that the source writes otherwise than the IR holds them.
+
+
+def _as_dtype(builder: Builder, term: Term, dtype: Term) -> Term:
+    if dtype is None:
+        return term
+    if is_literal(term):
+        return builder.constant(term, attributes.dtype(dtype, dtype))
+    return apply(builder, "astype", term, dtype)
+
+
+def _converting_first(name: str) -> Callable[..., Term]:
+    """An op whose `dtype` argument converts its operand beforehand."""
+
+    def form(builder: Builder, dtype: Term, x: Term, **rest: Term) -> Term:
+        return apply(builder, name, _as_dtype(builder, x, dtype), **rest)
+
+    return form
+
+
+def _full(builder: Builder, shape: Term, fill_value: Term, dtype: Term) -> Term:
+    return apply(builder, "full", _as_dtype(builder, fill_value, dtype), shape)
+
+
+def _arange(builder: Builder, start: Term, stop: Term, step: Term, dtype: Term) -> Term:
+    bounds = [0, start, step] if stop is None else [start, stop, step]
+    require(bounds[2] != 0, "'step' cannot be 0")
+    terms = [_as_dtype(builder, bound, dtype) for bound in bounds]
+    result = apply(builder, "arange", *terms)
+    if not all(map(is_literal, bounds)):
+        return result
+    span = (bounds[1] - bounds[0]) / bounds[2]
+    require(math.isfinite(span), "needs finite bounds")
+    sized = Value(Type(result.type.dtype, (max(math.ceil(span), 0),)))
+    return builder.emit("arange", builder.block.ops.pop().operands, [sized]).result
+
+
+def _one_hot(builder: Builder, dtype: Term, **rest: Term) -> Term:
+    return apply(builder, "one_hot", dtype=dtype or Type(builder.float_dtype), **rest)
+
+
+def _pool(name: str) -> Callable[..., Term]:
+    def form(builder: Builder, x: Term, kernel: Term, stride: Term, padding: Term) -> Term:
+        return apply(builder, name, x, kernel, kernel if stride is None else stride, padding)
+
+    return form
+
+
+def _lengths_of(builder: Builder, rows: Term) -> Value:
+    if not isinstance(rows, Value) or rows not in builder.lengths:
+        raise Mismatch(
+            f"needs a ragged value, not {describe(rows)}: "
+            "an input with ragged=True, or what row-wise ops make of one"
+        )
+    return builder.lengths[rows]
+
+
+def _sequence_sum(builder: Builder, x: Term) -> Term:
+    return apply(builder, "sequence_sum", x, _lengths_of(builder, x))
+
+
+def _target_assign(builder: Builder, rows: Term, match: Term, mismatch: Term) -> Term:
+    lengths = _lengths_of(builder, rows)
+    weight = Type(rows.type.dtype if rows.type.is_float else builder.float_dtype)
+    return apply(builder, "target_assign", rows, lengths, match, mismatch, weight)
+
+
+def _all_sum(builder: Builder, x: Term) -> Term:
+    require(builder.block.parent == "parallel_do", "must stand directly inside parallel_do")
+    return apply(builder, "all_sum", x)
+
+
+Form = tuple[Callable[..., Term], dict[str, Term]]
+"""A function of the builder and named arguments, and those arguments' defaults."""
+
+
+def _with(name: str, **defaults: Term) -> dict[str, Term]:
+    return parameters_of(SIGNATURES[name]) | defaults
+
+
+def _plain(name: str) -> Form:
+    return lambda builder, **bound: apply(builder, name, **bound), _with(name)
+
+
+_NOT_WRITTEN_AS_CALLS = ("slice", "read_state")
+_TAKE_DTYPE = ("sum", "prod", "cumulative_sum", "zeros_like", "ones_like")
+
+OP_FORMS: dict[str, Form] = {
+    **{
+        name: _plain(name)
+        for name, signature in SIGNATURES.items()
+        if signature.infer and name not in _NOT_WRITTEN_AS_CALLS
+    },
+    **{name: (_converting_first(name), _with(name, dtype=None)) for name in _TAKE_DTYPE},
+    **{name: (_pool(name), _with(name, stride=None)) for name in ("max_pool2d", "avg_pool2d")},
+    "full": (_full, {"shape": REQUIRED, "fill_value": REQUIRED, "dtype": None}),
+    "arange": (_arange, {"start": REQUIRED, "stop": None, "step": 1, "dtype": None}),
+    "one_hot": (_one_hot, _with("one_hot", dtype=None)),
+    "sequence_sum": (_sequence_sum, {"x": REQUIRED}),
+    "target_assign": (_target_assign, {"rows": REQUIRED, "match": REQUIRED, "mismatch": 0}),
+    "all_sum": (_all_sum, _with("all_sum")),
+}

@@ -1,0 +1,169 @@
+"""`grad`, `append_backward`, `minimize` and the optimizers."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+from gradspec.ir.gradients import (
+    GradientRequest,
+    active_values,
+    requests_in,
+    unstopped_values,
+)
+from gradspec.ir.graph import Op, Program, Value
+from gradspec.ir.types import Type
+from gradspec.language.builder import Builder
+from gradspec.language.calls import Form, apply
+from gradspec.language.terms import Optimizer, Term, describe, is_integer
+from gradspec.ops import Mismatch, attributes
+from gradspec.ops.signature import REQUIRED, require
+
+
+def _listed(term: Term) -> list[Term]:
+    return term if isinstance(term, list) else [term]
+
+
+def _floats(terms: Term, what: str) -> tuple[Value, ...]:
+    for term in _listed(terms):
+        is_float = isinstance(term, Value) and term.type.is_float and term.type.kind != "array"
+        require(is_float, f"'{what}' must be a float tensor, not {describe(term)}")
+    return tuple(_listed(terms))
+
+
+def _no_grad(terms: Term) -> tuple[Value, ...]:
+    values = () if terms is None else tuple(_listed(terms))
+    for term in values:
+        require(isinstance(term, Value), f"'no_grad' must list values, not {describe(term)}")
+    return values
+
+
+def _loss(term: Term) -> tuple[Value, ...]:
+    require(not isinstance(term, list), "'loss' must be one float tensor, not a list")
+    return _floats(term, "loss")
+
+
+def _seed(builder: Builder, term: Term, target: Value) -> Value:
+    seed = builder.value(term, "a seed", target.type.dtype)
+    if not seed.type.rank and target.type.rank and seed.type.dtype == target.type.dtype:
+        seed = apply(builder, "multiply", apply(builder, "ones_like", target), seed)
+    fits = seed.type.join(target.type) and seed.type.admits(target.type.shape)
+    require(fits, f"a seed of type {seed.type} does not fit its target, {target.type}")
+    return seed
+
+
+def _emit(builder: Builder, name: str, request: GradientRequest, **attrs: Any) -> Sequence[Value]:
+    results = [] if name == "minimize" else [Value(value.type.tensor) for value in request.wrt]
+    operands = [value for group in request for value in group]
+    builder.emit(name, operands, results, {"groups": tuple(map(len, request)), **attrs})
+    for value, gradient in zip(request.wrt, results, strict=False):
+        if value in builder.lengths:
+            builder.lengths[gradient] = builder.lengths[value]
+    return results
+
+
+def _grad(builder: Builder, y: Term, x: Term, seeds: Term, no_grad: Term) -> Term:
+    targets, wrt = _floats(y, "y"), _floats(x, "x")
+    require(targets and wrt, "needs at least one 'y' and one 'x'")
+    seeded: tuple[Value, ...] = ()
+    if seeds is not None:
+        # For one target, a list of numbers is its seed; a list of one tensor holds its seed.
+        holds_seed = isinstance(seeds, list) and [type(seed) for seed in seeds] == [Value]
+        terms = _listed(seeds) if isinstance(y, list) or holds_seed else [seeds]
+        require(len(terms) == len(targets), f"needs one seed for each of {len(targets)} targets")
+        seeded = tuple(map(partial(_seed, builder), terms, targets))
+    results = _emit(builder, "grad", GradientRequest(targets, seeded, wrt, _no_grad(no_grad)))
+    return list(results) if isinstance(x, list) else results[0]
+
+
+def _append_backward(builder: Builder, loss: Term, no_grad: Term) -> None:
+    builder.require_top_level()
+    roots, ops = builder.gradient_roots(), builder.block.ops
+    top_level = {result for op in ops for result in op.results if result.type.kind == "tensor"}
+    enabled = (leaf for leaf in unstopped_values(ops, roots)[1] if leaf in top_level)
+    request = GradientRequest(_loss(loss), (), (*roots, *enabled), _no_grad(no_grad))
+    gradients = _emit(builder, "append_backward", request)
+    builder.gradients = dict(zip(request.wrt, gradients, strict=True))
+
+
+def leaf_gradient(builder: Builder, leaf: Term) -> Value:
+    """`x.grad`."""
+    if builder.gradients is None:
+        raise Mismatch(".grad needs an earlier append_backward")
+    [value] = _floats([leaf], "what stands before .grad")
+    if value in builder.gradients:
+        return builder.gradients[value]
+    is_variable = value.type.kind == "state" and not builder.states[value.name or ""].trainable
+    cause = "only a leaf of the latest append_backward has .grad; use grad for other values"
+    require(value.stop_gradient or is_variable, cause)
+    return _zeros_like(builder, value)
+
+
+def _zeros_like(builder: Builder, value: Value) -> Value:
+    tensor = builder.infer("read_state", [value])[0] if value.type.kind == "state" else value
+    return builder.infer("zeros_like", [tensor])[0]
+
+
+def _minimize(builder: Builder, loss: Term, optimizer: Term, no_grad: Term) -> None:
+    require("parallel_do" not in builder.enclosing, "may not stand inside parallel_do")
+    cause = f"needs sgd(...), momentum(...) or adam(...), not {describe(optimizer)}"
+    require(isinstance(optimizer, Optimizer), cause)
+    targets = _loss(loss)
+    rate = builder.value(optimizer.learning_rate, "'lr'", targets[0].type.dtype)
+    is_scalar = rate.type.is_float and rate.type == Type(rate.type.dtype)
+    require(is_scalar, f"'lr' must be a float of rank 0, not {rate.type}")
+    parameters = tuple(state.handle for state in builder.states.values() if state.trainable)
+    request = GradientRequest(targets, (), parameters, _no_grad(no_grad), (rate,))
+    _emit(builder, "minimize", request, **optimizer.attrs)
+
+
+def _optimizer(name: str, **defaults: float) -> Form:
+    def form(builder: Builder, lr: Term, **settings: Term) -> Optimizer:
+        for key, term in settings.items():
+            is_number = is_integer(term) or isinstance(term, float)
+            require(is_number and term >= 0, f"'{key}' must be a number that is not negative")
+            require(not key.startswith("beta") or term < 1, f"'{key}' must be below 1")
+        numbers = {key: attributes.number()(term, Type("f64")) for key, term in settings.items()}
+        return Optimizer(lr, {"optimizer": name, **numbers})
+
+    return form, {"lr": REQUIRED, **defaults}
+
+
+GRADIENT_FORMS: dict[str, Form] = {
+    "grad": (_grad, {"y": REQUIRED, "x": REQUIRED, "seeds": None, "no_grad": None}),
+    "append_backward": (_append_backward, {"loss": REQUIRED, "no_grad": None}),
+    "minimize": (_minimize, {"loss": REQUIRED, "optimizer": REQUIRED, "no_grad": None}),
+    "sgd": _optimizer("sgd"),
+    "momentum": _optimizer("momentum", mu=0.9),
+    "adam": _optimizer("adam", beta1=0.9, beta2=0.999, eps=1e-8),
+}
+
+
+def check_requests(builder: Builder, program: Program) -> None:
+    """The checks that must wait for the whole program: a later trip can unstop a carry."""
+    unstopped: set[Value] | None = None
+    for op, scope in requests_in(program.body):
+        if op.name != "grad":
+            continue
+        builder.line = op.line
+        request = GradientRequest.of(op)
+        for value in set(request.wrt).difference(program.externals):
+            if unstopped is None:
+                unstopped, _ = unstopped_values(program.body.ops, builder.gradient_roots())
+            require(
+                value in unstopped or value.stop_gradient,
+                f"grad: '{value.name or 'x'}' stops gradients, since no input or parameter "
+                "reaches it; set its stop_gradient to False to make it a leaf",
+            )
+        _check_no_all_sum(request, scope)
+    builder.line = 0
+
+
+def _check_no_all_sum(request: GradientRequest, scope: Sequence[Op]) -> None:
+    # An all_sum that is in the scope, and not in a region of it, belongs to an enclosing block.
+    sums = [op for op in scope if op.name == "all_sum"]
+    if sums:
+        active = active_values(scope, request)
+        crosses = any(active.issuperset((*op.operands, op.result)) for op in sums)
+        require(not crosses, "grad: inside parallel_do it is per place, and cannot cross all_sum")

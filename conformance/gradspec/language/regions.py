@@ -1,0 +1,250 @@
+"""Lowers `if`, `while`, `for` and `parallel_do` to ops with regions.
+
+A region's results are the names that it assigns and that are live after it. A name that it
+assigns but cannot yield becomes `Unavailable`, so the error stands at the read that needs it.
+"""
+
+from __future__ import annotations
+
+import ast
+from abc import abstractmethod
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import TypeAlias
+
+from gradspec import limits
+from gradspec.ir.graph import Block, Reader, State, Value
+from gradspec.ir.types import Type
+from gradspec.ir.verifier import is_integer_scalar, is_predicate
+from gradspec.language.builder import OpenBlock
+from gradspec.language.expressions import Evaluator, blaming
+from gradspec.language.liveness import Liveness
+from gradspec.language.terms import Helper, Term, Unavailable, is_integer, is_literal
+from gradspec.ops import Mismatch
+from gradspec.ops.signature import require
+
+Live: TypeAlias = frozenset[str]
+
+_NOT_ON_EVERY_PATH = Unavailable("is not assigned on every path that leads here")
+_LOCAL = Unavailable("was declared inside a region, and is visible only there")
+
+
+def _holds_value(term: Term) -> bool:
+    return isinstance(term, Value) or is_literal(term)
+
+
+def _fresh(types: Mapping[str, Type]) -> dict[str, Value]:
+    return {name: Value(type, name) for name, type in types.items()}
+
+
+class RegionLowering(Evaluator):
+    liveness: Liveness
+
+    @abstractmethod
+    def statements(self, body: Sequence[ast.stmt], live_out: Live) -> None:
+        """Lower statements into the current block."""
+
+    @abstractmethod
+    def assign(self, name: str, term: Term) -> None:
+        """Bind a name in the current scope."""
+
+    @contextmanager
+    def _region(
+        self, parent: str, bound: Mapping[str, Value], args: Iterable[Value] | None = None
+    ) -> Iterator[OpenBlock]:
+        """A new block, in which names are bound that do not outlast it."""
+        outer = self.scope.names
+        self.scope.names = dict(outer)
+        with self.builder.region(parent, bound.values() if args is None else args) as block:
+            for name, value in bound.items():
+                self.assign(name, value)
+            yield block
+        self.scope.names = outer
+
+    def _yieldable(self, names: Iterable[str]) -> dict[str, Value]:
+        return {name: self.value_of(name) for name in names if _holds_value(self.find(name))}
+
+    def _leave(self, node: ast.stmt, results: Mapping[str, Term]) -> None:
+        """Bind a region's results, and retire the other names that it assigns."""
+        for name in self.liveness.of(node).assigns:
+            self.scope.names[name] = results.get(name, _NOT_ON_EVERY_PATH)
+
+    def _declared(self, node: ast.stmt) -> dict[str, Term]:
+        """The names, assigned by `node`, that hold a declaration at the end of its region."""
+        terms = {name: self.scope.names.get(name) for name in self.liveness.of(node).assigns}
+        local = (State, Reader, Helper)
+        return {n: _LOCAL for n, term in terms.items() if isinstance(term, local) or term is _LOCAL}
+
+    def _predicate(self, node: ast.expr) -> Value:
+        value = self.builder.value(self.evaluate(node), "a predicate")
+        cause = f"a predicate must be a bool with one element, not {value.type}"
+        require(is_predicate(value.type), cause)
+        return value
+
+    def lower_if(self, node: ast.If, live: Live) -> None:
+        predicate = self._predicate(node.test)
+        wanted = [name for name in self.liveness.of(node).assigns if name in live]
+        results: dict[str, Term] = {}
+        branches = []
+        for body in node.body, node.orelse:
+            with self._region("if", {}) as block:
+                self.statements(body, live)
+                branches.append((block, self._yieldable(wanted)))
+                results |= self._declared(node)
+        (then, a), (otherwise, b) = branches
+        merged: list[tuple[Value, Value, Value]] = []
+        for name in wanted:
+            if name not in a or name not in b:
+                continue
+            if type := a[name].type.join(b[name].type):
+                results[name] = Value(type, name)
+                merged.append((a[name], b[name], results[name]))
+                merged += self._merge_lengths(*merged[-1])
+            else:
+                cause = f"is {a[name].type} on one path and {b[name].type} on another"
+                results[name] = Unavailable(f"{cause}; rank and dtype must agree")
+        regions = then.close(m[0] for m in merged), otherwise.close(m[1] for m in merged)
+        self.builder.emit("if", [predicate], [m[2] for m in merged], regions=regions)
+        self._leave(node, results)
+
+    def _merge_lengths(self, a: Value, b: Value, result: Value) -> list[tuple[Value, Value, Value]]:
+        """Keep a result ragged if both branches' values are; their lengths may be a result too."""
+        lengths = self.builder.lengths
+        if a not in lengths or b not in lengths:
+            return []
+        if lengths[a] is lengths[b]:
+            lengths[result] = lengths[a]
+            return []
+        lengths[result] = Value(Type("i64", (None,)))
+        return [(lengths[a], lengths[b], lengths[result])]
+
+    def lower_while(self, node: ast.While, live: Live) -> None:
+        def condition(carries: Mapping[str, Value]) -> list[Block]:
+            with self._region("while", carries) as block:
+                predicate = self._predicate(node.test)
+            return [block.close([predicate])]
+
+        self._loop("while", node, live | self.liveness.reads(node.test), condition=condition)
+
+    def lower_for(self, node: ast.For, index: str, count: Term, live: Live) -> None:
+        value = self.builder.value(count, "range's count", "i64")
+        require(is_integer_scalar(value.type), f"range needs an integer scalar, not {value.type}")
+        self._loop("for", node, live, counted=(index, value))
+
+    def _loop(
+        self,
+        name: str,
+        node: ast.While | ast.For,
+        live: Live,
+        *,
+        condition: Callable[[Mapping[str, Value]], list[Block]] = lambda carries: [],
+        counted: tuple[str, Value] | None = None,
+    ) -> None:
+        """Lower the body again with wider carries until what it yields fits them."""
+        require(not node.orelse, "a loop has no else")
+        builder, index = self.builder, counted[:1] if counted else ()
+        live |= self.liveness.of_all(node.body).reads.difference(index)
+        initial = self._yieldable(n for n in self.liveness.of(node).assigns if n in live)
+        types = {n: value.type for n, value in initial.items()}
+        ragged = {n: builder.lengths[v] for n, v in initial.items() if v in builder.lengths}
+
+        def carries() -> dict[str, Value]:
+            values = _fresh(types)
+            builder.lengths.update((values[n], lengths) for n, lengths in ragged.items())
+            return values
+
+        while True:
+            restore = builder.checkpoint()
+            regions = condition(carries())
+            args, indices = carries(), _fresh(dict.fromkeys(index, Type("i64")))
+            with self._region(name, args | indices, [*indices.values(), *args.values()]) as body:
+                self.statements(node.body, live)
+                builder.line = node.lineno
+                yielded = {n: self.value_of(n) for n in initial}
+                declared = self._declared(node)
+            wider = {n: _widened(n, types[n], value.type) for n, value in yielded.items()}
+            kept = {n: v for n, v in ragged.items() if builder.lengths.get(yielded[n]) is v}
+            if (wider, kept) == (types, ragged):
+                break
+            types, ragged = wider, kept
+            restore()
+        results = carries()
+        operands = [*(counted[1:] if counted else ()), *initial.values()]
+        regions.append(body.close(yielded.values()))
+        builder.emit(name, operands, list(results.values()), regions=regions)
+        self._leave(node, declared | results)
+
+    def lower_with(self, node: ast.With, live: Live) -> None:
+        builder = self.builder
+        operands, names, places = self._parallel_header(node)
+        shards = [
+            Value(_shard_type(x.type, places, x in builder.lengths), name)
+            for x, name in zip(operands, names, strict=True)
+        ]
+        bound = dict(zip(names, shards, strict=True))
+        # Lengths are split as any operand is, and the rows follow them.
+        split_by: list[int | None] = [None] * len(operands)
+        for position, x in enumerate(tuple(operands)):
+            if lengths := builder.lengths.get(x):
+                if lengths not in operands:
+                    operands.append(lengths)
+                    shards.append(Value(_shard_type(lengths.type, places, False)))
+                    split_by.append(None)
+                split_by[position] = operands.index(lengths)
+                builder.lengths[shards[position]] = shards[operands.index(lengths)]
+        with self._region("parallel_do", bound, shards) as body:
+            self.statements(node.body, live)
+            parts = self._yieldable(n for n in self.liveness.of(node).assigns if n in live)
+            declared = self._declared(node)
+        for name in [name for name, part in parts.items() if part.type.kind == "array"]:
+            declared[name] = Unavailable("is an array, which cannot leave parallel_do; stack it")
+            del parts[name]
+        results = _fresh({name: _joined_type(part.type, places) for name, part in parts.items()})
+        whole = dict(zip(shards, operands, strict=True))
+        for name, part in parts.items():
+            if part in builder.lengths and builder.lengths[part] in whole:
+                builder.lengths[results[name]] = whole[builder.lengths[part]]
+        attrs = {"places": places, "split_by": tuple(split_by)}
+        regions = [body.close(parts.values())]
+        builder.emit("parallel_do", operands, list(results.values()), attrs, regions)
+        self._leave(node, declared | results)
+
+    def _parallel_header(self, node: ast.With) -> tuple[list[Value], list[str], int]:
+        match node.items:
+            case [ast.withitem(ast.Call(ast.Name("parallel_do"), args, keywords), target)]:
+                targets = target.elts if isinstance(target, ast.Tuple | ast.List) else [target]
+            case _:
+                raise Mismatch("the only 'with' is 'with parallel_do(x, places=2) as xs:'")
+        terms = [self.evaluate(arg) for arg in args]
+        settings = {keyword.arg: self.evaluate(keyword.value) for keyword in keywords}
+        names = [target.id for target in targets if isinstance(target, ast.Name)]
+        with blaming("parallel_do"):
+            require(list(settings) == ["places"], "takes one keyword, places")
+            places = settings["places"]
+            fits = is_integer(places) and 0 < places <= limits.MAX_PLACES
+            require(fits, f"'places' must be a literal from 1 to {limits.MAX_PLACES}")
+            named = 0 < len(terms) == len(set(names)) == len(targets)
+            require(named, "needs one name after 'as' for each tensor that it splits")
+            operands = [self.builder.value(term, "what is split") for term in terms]
+            for x in operands:
+                require(x.type.kind == "tensor" and x.type.rank, f"cannot split {x.type}")
+        return operands, names, places
+
+
+def _widened(name: str, carried: Type, yielded: Type) -> Type:
+    wider = carried.join(yielded)
+    if wider is None:
+        cause = f"'{name}' enters the loop as {carried} and ends a trip as {yielded}"
+        raise Mismatch(f"{cause}; rank and dtype must agree")
+    return wider
+
+
+def _shard_type(whole: Type, places: int, ragged: bool) -> Type:
+    rows = whole.shape[0]
+    share = None if ragged or rows is None or rows % places else rows // places
+    return Type(whole.dtype, (share, *whole.shape[1:]))
+
+
+def _joined_type(part: Type, places: int) -> Type:
+    rows = part.shape[0] if part.rank else 1
+    return Type(part.dtype, (rows and rows * places, *part.shape[1:]))
