@@ -8,20 +8,20 @@ import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
-import gradspec
+from gradspec import parse
 from gradspec.case import Case, Tolerance, Variant
 from gradspec.casefile.blanks import Blank
 from gradspec.casefile.document import Document, Fault, describe, read_text, unknown
 from gradspec.casefile.files import rules
 from gradspec.casefile.model import FORMAT, WrittenCase
-from gradspec.casefile.steps import CheckedStep, check_steps, expected_error
+from gradspec.casefile.steps import CheckedStep, check_steps
 from gradspec.errors import LoadError
+from gradspec.ir.gradients import GRADIENT_OPS
 from gradspec.ir.graph import Program
+from gradspec.ops import SIGNATURES
 
 MAX_FILE_ELEMENTS = 2**28
 """Elements in all the tensors of one file, counted once for each dtype."""
-
-_GRADIENT_CALLS = ("grad", "append_backward", "minimize")
 
 
 def load_file(path: Path | str) -> list[Case]:
@@ -93,6 +93,9 @@ class _Loader:
         for index, rule in enumerate(case.rules):
             if rule not in rules():
                 raise Fault(unknown("rule", rule, rules()), "rules", index)
+        if case.raises and case.steps and case.steps[0].raises not in (None, case.raises):
+            cause = f"the case as a whole must already fail with '{case.raises}'"
+            raise Fault(cause, "steps", 0, "raises")
         self._note_blanks(name, case)
         runs = []
         for dtype in case.dtypes:
@@ -117,7 +120,7 @@ class _Loader:
         for index, key, target in places:
             keys = (name, "steps", index, key, target)
             node = self.document.node(keys)
-            if key == "fetch" and expected_error(case, index):
+            if case.raises or (key == "fetch" and case.steps[index].raises):
                 remedy = "the run must fail, so none can be recorded: remove it"
             elif not self.admit_blanks:
                 remedy = "write one, or fill it in with `gradspec record`"
@@ -137,7 +140,7 @@ class _Loader:
             for output in step.fetch:
                 fetched.setdefault(output, index)
         try:
-            return gradspec.parse(case.program, outputs=list(fetched), dtype=dtype)
+            return parse(case.program, outputs=list(fetched), dtype=dtype)
         except LoadError as error:
             cause = error.cause + ("" if dtype == case.dtypes[0] else f" (where float is {dtype})")
             if error.line is not None:
@@ -158,6 +161,7 @@ class _Loader:
 
     def _count(self, program: Program, steps: list[CheckedStep]) -> None:
         self.elements += sum(state.initial.size for state in program.states.values())
+        self.elements += sum(batch.size for r in program.readers.values() for batch in r.batches)
         self.elements += sum(step.size for step in steps)
         if self.elements > MAX_FILE_ELEMENTS:
             raise Fault(
@@ -195,8 +199,6 @@ def _checks_runs(case: WrittenCase) -> bool:
 
 
 def _check_ops(case: WrittenCase, program: Program) -> None:
-    from gradspec.ops import SIGNATURES
-
     known = [f"{name}_grad" for name in SIGNATURES]
     for key in case.ops:
         if key not in known:
@@ -204,7 +206,7 @@ def _check_ops(case: WrittenCase, program: Program) -> None:
             raise Fault(unknown("backward op", key, nearest), "ops", key)
     if case.raises:
         raise Fault("'ops' cannot be counted in a case that must fail to build", "ops")
-    if (calls := sum(op.name in _GRADIENT_CALLS for op in program.walk())) != 1:
+    if (calls := sum(op.name in GRADIENT_OPS for op in program.walk())) != 1:
         cause = f"'ops' needs one call of grad, append_backward or minimize, but there are {calls}"
         raise Fault(cause, "ops")
 

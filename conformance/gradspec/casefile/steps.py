@@ -41,17 +41,11 @@ class CheckedStep:
         )
 
 
-def expected_error(case: WrittenCase, index: int) -> str | None:
-    """The kind of error that step `index` must end in, if any."""
-    own = case.steps[index].raises if case.steps else None
-    return own or (case.raises if index == 0 else None)
-
-
 def check_steps(case: WrittenCase, program: Program) -> Iterator[CheckedStep]:
     """Each step in turn, or a `Fault` whose keys start at the case."""
     kept: Mapping[str, Tensor | RaggedTensor] = {}
     for index, written in enumerate(case.steps or [WrittenStep()]):
-        rejected = expected_error(case, index) == "bad_feed"
+        rejected = "bad_feed" in (written.raises, case.raises if index == 0 else None)
         try:
             step = _check_step(written, program, kept, rejected)
         except Fault as fault:

@@ -20,10 +20,12 @@ MAX_NESTING = 64
 MAX_ALIAS_EXPANSION = 2**22
 """Characters that a file's aliases stand for, all together."""
 
+_TOO_DEEP = f"lists and mappings nest past the limit of {MAX_NESTING} levels"
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _UNPRINTABLE = re.compile(
     "[^\t\n\r\x20-\x7e\xa0-\u2027\u202a-\ud7ff\ue000-\ufefe\uff00-\ufffd\U00010000-\U0010ffff]"
 )
+_BAD_ESCAPE = re.compile(r"\\(u|U0000)[dD][89a-fA-F]|\\U(?!000|0010)")
 _INTEGER = re.compile(r"\+?0|[-+]?[1-9](_?[0-9]){0,300}")
 _FLOAT = re.compile(r"[-+]?((0|[1-9][0-9]*)(\.[0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]+)?")
 _WORDS: dict[str, Any] = {
@@ -120,6 +122,10 @@ def read_tree(text: str) -> Node:
         return _build(yaml.parse(text[skipped:], _LOADER), text, skipped)
     except yaml.MarkedYAMLError as error:
         raise _syntax_error(error, text, skipped) from None
+    except (OverflowError, ValueError):  # Without libyaml, from an escape that is no character.
+        if found := _BAD_ESCAPE.search(text):
+            raise YamlError("invalid YAML: invalid Unicode escape", found.start()) from None
+        raise
 
 
 def _build(events: Iterator[Any], text: str, skipped: int) -> Node:
@@ -133,6 +139,7 @@ def _build(events: Iterator[Any], text: str, skipped: int) -> Node:
         if getattr(event, "tag", None):
             raise YamlError(f"tags are not read; remove '{event.tag}', or quote the text", start)
         if kind is yaml.ScalarEvent:
+            event.value.encode()  # Raises for a lone surrogate.
             is_key = stack and stack[-1].is_mapping and stack[-1].key is None
             value = event.value if is_key or event.style else _typed(event.value, start)
             node = Node(value, start, end, event.style or "", weight=1 + len(event.value))
@@ -180,7 +187,7 @@ def _typed(word: str, offset: int) -> Any:
 
 def _check_nesting(depth: int, offset: int) -> None:
     if depth > MAX_NESTING:
-        raise YamlError(f"lists and mappings nest past the limit of {MAX_NESTING} levels", offset)
+        raise YamlError(_TOO_DEEP, offset)
 
 
 def _without_value(key: str) -> str:
@@ -204,6 +211,8 @@ _SYNTAX_HINTS: list[tuple[Callable[[str, str], object], str]] = [
 def _syntax_error(error: yaml.MarkedYAMLError, text: str, skipped: int) -> YamlError:
     mark = error.problem_mark or error.context_mark
     offset = min(mark.index + skipped if mark else 0, len(text.rstrip()))
+    if "nesting depth" in (error.problem or ""):  # Newer libyamls see it while looking ahead.
+        return YamlError(_TOO_DEEP, offset)
     cause = f"invalid YAML: {error.problem}"
     if error.context and error.context_mark:
         cause += f" {error.context} from line {error.context_mark.line + 1}"
