@@ -1,0 +1,176 @@
+"""Turns a case into a job, and what was observed into a result."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from gradspec.case import Case, Expected, Step, Tolerance, Variant
+from gradspec.errors import ERROR_KINDS
+from gradspec.harness.compare import compare, format_value
+from gradspec.harness.job import (
+    COMPILE,
+    OP_COUNTS,
+    Failure,
+    Job,
+    JobStep,
+    Observation,
+    Observed,
+    StepObservation,
+    step_phase,
+)
+from gradspec.harness.results import Mismatch, Result
+from gradspec.harness.runner import Runner
+
+MAX_MISMATCHES = 50
+
+
+def check(runner: Runner, case: Case, variant: Variant) -> Result:
+    """Run one variant and judge it."""
+    observation = runner.run(job_for(case, variant), features_of(case, variant))
+    return judge(case, variant, observation)
+
+
+def job_for(case: Case, variant: Variant) -> Job:
+    steps = tuple(
+        JobStep(step.feed, tuple(step.fetch), tuple(step.state), step.rewind)
+        for step in _steps(case, variant)
+    )
+    return Job(variant.program, steps, count_ops=bool(variant.ops))
+
+
+def features_of(case: Case, variant: Variant) -> frozenset[str]:
+    """The program's features, and what the case asks for besides: errors, or op counts."""
+    asked = {step.raises for step in _steps(case, variant) if step.raises}
+    return variant.program.features | ({"op_counts"} if variant.ops else asked)
+
+
+def judge(
+    case: Case, variant: Variant, observation: Observation, tolerance: Tolerance | None = None
+) -> Result:
+    """The first thing that went wrong decides the status. `tolerance` overrides the case's."""
+    steps = _steps(case, variant)
+    findings = Findings(tolerance or case.tolerance)
+    failure = observation.failure
+    if failure and failure.phase == COMPILE and case.raises and not variant.ops:
+        failure = findings.error(COMPILE, case.raises, failure)
+    elif variant.ops:
+        failure = failure or findings.counts(variant.ops, observation.counts or {})
+    else:
+        failure = findings.steps(steps, observation)
+
+    verdict: dict[str, Any] = {"status": "passed"}
+    if findings.mismatches:
+        first = findings.mismatches[0]
+        later = f"\nthen in {failure.phase}: {failure.message}" if failure else ""
+        message = f"{first.subject}: {first.summary}{later}"
+        verdict = {"status": "wrong", "phase": first.phase, "message": message}
+    elif failure:
+        status = "error" if failure.kind in ERROR_KINDS else failure.kind
+        verdict = {"status": status, "phase": failure.phase, "message": failure.message}
+    feeds = {step_phase(index): step.feed for index, step in enumerate(steps)}
+    worst = max(findings.errors, default=math.inf)
+    return Result(
+        id=f"{case.name}[{variant.name}]",
+        name=case.name,
+        variant=variant.name,
+        about=case.about,
+        rules=case.rules,
+        origin=case.origin,
+        since=case.since,
+        program=variant.program.source,
+        digest=case.digest,
+        features=tuple(sorted(features_of(case, variant))),
+        feed={k: format_value(v) for k, v in feeds.get(verdict.get("phase", ""), {}).items()},
+        mismatches=tuple(findings.mismatches[:MAX_MISMATCHES]),
+        frames=failure.frames if failure else (),
+        output="" if verdict["status"] == "passed" else observation.output,
+        missing=failure.missing if failure else (),
+        emulations=dict(observation.emulations),
+        worst_error=worst if math.isfinite(worst) else None,
+        seconds=round(observation.seconds, 6),
+        **verdict,
+    )
+
+
+class Findings:
+    """Collects mismatches. Each method returns the failure that is still to be accounted for."""
+
+    def __init__(self, tolerance: Tolerance | None) -> None:
+        self.tolerance = tolerance
+        self.mismatches: list[Mismatch] = []
+        self.errors: list[float] = []
+
+    def steps(self, steps: tuple[Step, ...], observation: Observation) -> Failure | None:
+        for index, (step, seen) in enumerate(zip(steps, observation.steps, strict=False)):
+            if failure := self._step(step_phase(index), step, seen):
+                return failure
+        index, failure = len(observation.steps), observation.failure
+        if index == len(steps):
+            return failure
+        assert failure is not None, "steps are missing, and nothing says why"
+        if (expected := steps[index].raises) and failure.phase == step_phase(index):
+            # It stopped the job, so whatever its kind it did not come from `run` as expected.
+            return (
+                failure
+                if failure.kind == expected
+                else self.error(failure.phase, expected, failure)
+            )
+        return failure
+
+    def error(self, phase: str, expected: str, raised: Failure | None) -> Failure | None:
+        if raised and raised.kind in ("crashed", "timeout", "unsupported"):
+            return raised
+        if raised is None or raised.kind != expected:
+            actual = raised.message if raised else "no error"
+            summary = f"expected {expected}, got {actual.splitlines()[0]}"
+            self._add(phase, "raises", summary, expected, actual)
+        return None
+
+    def counts(self, expected: Mapping[str, int], actual: Mapping[str, int]) -> Failure | None:
+        for op, count in expected.items():
+            if actual.get(op, count) != count:
+                summary = f"expected {count}, got {actual[op]}"
+                self._add(OP_COUNTS, f"ops {op}", summary, str(count), str(actual[op]))
+        if absent := [op for op in expected if op not in actual]:
+            return Failure("unsupported", OP_COUNTS, f"no count of {', '.join(absent)}")
+        return None
+
+    def _step(self, phase: str, step: Step, seen: StepObservation) -> Failure | None:
+        if step.raises:
+            self.error(phase, step.raises, seen.raised)
+        elif seen.raised:
+            return seen.raised
+        self._tensors(phase, "fetch", step.fetch, seen.fetch)
+        self._tensors(phase, "state", step.state, seen.state)
+        return None
+
+    def _tensors(
+        self, phase: str, kind: str, expected: Mapping[str, Expected], seen: Mapping[str, Observed]
+    ) -> None:
+        # A name that the backend left out is there as "nothing"; only a failure leaves gaps.
+        for name, actual in seen.items():
+            difference, error = compare(expected[name], actual, self.tolerance)
+            if error is not None:
+                self.errors.append(error)
+            if difference:
+                texts = format_value(expected[name].value), format_value(actual)
+                self._add(phase, f"{kind} {name}", difference, *texts)
+
+    def _add(self, phase: str, subject: str, summary: str, expected: str, actual: str) -> None:
+        self.mismatches.append(
+            Mismatch(
+                phase=phase, subject=subject, summary=summary, expected=expected, actual=actual
+            )
+        )
+
+
+def _steps(case: Case, variant: Variant) -> tuple[Step, ...]:
+    """Counts need no run, and a case that must fail gets no further than its first."""
+    if variant.ops:
+        return ()
+    if case.raises:
+        return (replace(variant.steps[0] if variant.steps else Step(), raises=case.raises),)
+    return variant.steps

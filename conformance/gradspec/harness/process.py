@@ -1,0 +1,199 @@
+"""One worker process, seen from outside: it may die, hang or flood its output at any moment."""
+
+from __future__ import annotations
+
+import contextlib
+import importlib.util
+import json
+import os
+import selectors
+import signal
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Iterable
+from pathlib import Path
+
+from gradspec.harness import channel
+from gradspec.harness.job import Failure
+from gradspec.harness.observe import OUR_SOURCE
+
+OUR_PACKAGES = ("gradspec", "gradspec_backends", "gradspec_reference")
+OUTPUT_TAIL = 8000
+CHUNK = 1 << 16
+POLL_SECONDS = 0.1
+EXIT_SECONDS = 5.0
+
+# The guard leads the worker's process group and waits on a pipe that only we hold. However we end,
+# the pipe closes and the group dies: also a worker that is stuck in C, and whatever it started.
+GUARD = ("/bin/sh", "-c", "read _; kill -s KILL 0")
+
+
+class WorkerProcess:
+    def __init__(self, python: str | None, target: str) -> None:
+        self.alive = True
+        self._inbox, self._output = bytearray(), bytearray()
+        self._socket, theirs = socket.socketpair()
+        self._guard = subprocess.Popen(
+            GUARD,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            process_group=0,
+        )
+        try:
+            self._process = subprocess.Popen(
+                _command(python, target, theirs.fileno()),
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.STDOUT,
+                pass_fds=[theirs.fileno()],
+                process_group=self._guard.pid,
+            )
+        except BaseException:
+            self._socket.close()
+            self._guard.communicate()
+            raise
+        finally:
+            theirs.close()
+        assert self._process.stdout is not None
+        self._printed = self._process.stdout
+        os.set_blocking(self._printed.fileno(), False)
+        self._socket.setblocking(False)
+        self._selector = selectors.DefaultSelector()
+        self._selector.register(self._socket, selectors.EVENT_READ)
+        self._selector.register(self._printed, selectors.EVENT_READ)
+
+    @property
+    def ended(self) -> bool:
+        return not self.alive or self._process.poll() is not None
+
+    def request(self, message: object, phase: str, timeout: float) -> object:
+        """The reply; or, if the worker is lost, a `Failure` in the phase that it last announced."""
+        deadline = time.monotonic() + timeout
+        outbox = memoryview(channel.encode(message))
+        try:
+            while time.monotonic() < deadline:
+                outbox = self._exchange(outbox)
+                while frame := channel.take_frame(self._inbox):
+                    tag, body = channel.decode(frame)
+                    if tag == "reply":
+                        return body
+                    phase = body
+            self._process.send_signal(signal.SIGUSR1)
+            self._await_exit(POLL_SECONDS)
+            failure = Failure("timeout", phase, f"no answer within {timeout:g} s")
+        except (EOFError, ConnectionError):
+            self._await_exit(EXIT_SECONDS)
+            failure = Failure("crashed", phase, _describe_exit(self._process.poll()))
+        except (channel.ChannelError, ValueError, LookupError, TypeError) as error:
+            failure = Failure("crashed", phase, f"the worker's answer is unreadable: {error}")
+        except BaseException:  # Ctrl-C: a late reply must not answer the next request.
+            self.kill()
+            raise
+        self.kill()
+        return failure
+
+    def take_output(self) -> str:
+        """The end of what the worker printed since the last call, less our own stack frames."""
+        if self.alive:
+            self._read_output()
+        lines = self._output.decode(errors="replace").splitlines()
+        self._output.clear()
+        noise = (f'  File "{OUR_SOURCE}', "Extension modules: ")
+        return "\n".join(line for line in lines if not line.startswith(noise)).strip("\n")
+
+    def close(self) -> None:
+        """Let the engine run its exit handlers, but not for long."""
+        try:
+            if not self.ended:
+                self._socket.shutdown(socket.SHUT_WR)
+                self._await_exit(EXIT_SECONDS)
+        finally:
+            self.kill()
+
+    def kill(self) -> None:
+        if not self.alive:
+            return
+        self.alive = False
+        with contextlib.suppress(ProcessLookupError, PermissionError):
+            os.killpg(self._guard.pid, signal.SIGKILL)
+        self._process.kill()  # In case it has left the group.
+        self._process.wait()
+        self._guard.communicate()
+        self._read_output()
+        for resource in (self._selector, self._socket, self._printed):
+            resource.close()
+
+    def _exchange(self, outbox: memoryview) -> memoryview:
+        """Move whatever bytes can move, and return those still to be sent."""
+        if outbox:
+            with contextlib.suppress(BlockingIOError):
+                outbox = outbox[self._socket.send(outbox) :]
+        writing = selectors.EVENT_WRITE if outbox else 0
+        self._selector.modify(self._socket, selectors.EVENT_READ | writing)
+        # A child of the engine may hold the socket open, so its end is no sure sign of a crash.
+        ended = self._process.poll() is not None
+        for key, _ in self._selector.select(0 if ended else POLL_SECONDS):
+            if key.fileobj is self._printed and not self._read_output():
+                self._selector.unregister(self._printed)
+        try:
+            received = self._socket.recv(CHUNK)
+        except BlockingIOError:
+            if ended:
+                raise EOFError from None
+            return outbox
+        if not received:
+            raise EOFError
+        self._inbox += received
+        return outbox
+
+    def _read_output(self) -> bool:
+        """Keep the tail of what is waiting. False once the other end is closed."""
+        try:
+            printed = os.read(self._printed.fileno(), CHUNK)
+        except BlockingIOError:
+            return True
+        self._output += printed
+        del self._output[:-OUTPUT_TAIL]
+        return bool(printed)
+
+    def _await_exit(self, seconds: float) -> None:
+        deadline = time.monotonic() + seconds
+        while self._process.poll() is None and time.monotonic() < deadline:
+            self._read_output()
+            time.sleep(0.002)
+
+
+def _command(python: str | None, target: str, descriptor: int) -> list[str]:
+    module = target.rpartition(":")[0]
+    adapter = [] if module.endswith(".py") else [module.partition(".")[0]]
+    settings = {
+        "channel": descriptor,
+        "path": None if python else [str(entry) for entry in sys.path],
+        "ours": _parent_folders(OUR_PACKAGES),
+        "adapter": _parent_folders(adapter),
+    }
+    script = Path(__file__).with_name("bootstrap.py")
+    return [python or sys.executable, "-u", str(script), json.dumps(settings)]
+
+
+def _parent_folders(packages: Iterable[str]) -> dict[str, str]:
+    """Where each top-level package is, found without importing it."""
+    folders = {}
+    for name in packages:
+        with contextlib.suppress(ImportError, ValueError):
+            spec = importlib.util.find_spec(name)
+            if spec and (places := list(spec.submodule_search_locations or [spec.origin or ""])):
+                folders[name] = str(Path(places[0]).parent)
+    return folders
+
+
+def _describe_exit(status: int | None) -> str:
+    if status is None:
+        return "the worker closed its channel"
+    if status >= 0:
+        return f"the worker exited with status {status}"
+    names = {number.value: number.name for number in signal.Signals}
+    return f"the worker was killed by {names.get(-status, f'signal {-status}')}"

@@ -1,0 +1,183 @@
+"""Runs jobs on one backend, in a worker that is replaced when it is lost, or in this process."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import textwrap
+import time
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, Literal, Self, TypeAlias
+
+from gradspec.harness.job import COMPILE, START_UP, BackendInfo, Failure, Job, Observation
+from gradspec.harness.observe import Host
+from gradspec.harness.process import WorkerProcess
+from gradspec.harness.worker import answer
+from gradspec.ir.graph import Program
+from gradspec.registry import UnknownBackend, locate
+
+Isolation: TypeAlias = Literal["worker", "case", "none"]
+
+DEFAULT_TIMEOUT = 60.0
+DEFAULT_STARTUP_TIMEOUT = 300.0
+
+
+class StartupError(Exception):
+    """The backend cannot start. The message is complete, and meant for the user."""
+
+
+@dataclass(frozen=True)
+class BackendSpec:
+    """Which backend to run, and how."""
+
+    name: str
+    python: str | None = None
+    device: str | None = None
+    """None leaves it to the backend."""
+    options: Mapping[str, str] = field(default_factory=dict)
+    timeout: float = DEFAULT_TIMEOUT
+    startup_timeout: float = DEFAULT_STARTUP_TIMEOUT
+    isolation: Isolation = "worker"
+
+    def pytest_arguments(self) -> list[str]:
+        """The flags that say the same to pytest. Defaults are left out."""
+        default = BackendSpec(self.name)
+        names = ("python", "device", "timeout", "startup_timeout", "isolation")
+        changed = [name for name in names if getattr(self, name) != getattr(default, name)]
+        return [
+            f"--gradspec-backend={self.name}",
+            *(f"--gradspec-{name.replace('_', '-')}={getattr(self, name)}" for name in changed),
+            *(f"--gradspec-option={key}={value}" for key, value in self.options.items()),
+        ]
+
+
+class InProcess:
+    """Stands in for a `WorkerProcess`. It cannot enforce a timeout or survive a real crash."""
+
+    ended = False
+
+    def __init__(self) -> None:
+        self._host = Host()
+
+    def request(self, message: tuple[Any, ...], phase: str, timeout: float) -> object:
+        try:
+            return answer(self._host, *message)
+        except SystemExit as error:
+            return Failure("crashed", self._host.phase, f"the backend called exit({error.code!r})")
+
+    def take_output(self) -> str:
+        return ""
+
+    def close(self) -> None:
+        pass
+
+
+class Runner:
+    """A context manager. Any call that needs a new worker may raise `StartupError`."""
+
+    info: BackendInfo
+
+    def __init__(self, spec: BackendSpec) -> None:
+        self.spec = spec
+        self.jobs_served = 0
+        """By the current worker. While it is zero, no earlier job can be to blame for a failure."""
+        self._worker: WorkerProcess | InProcess | None = None
+
+    def __enter__(self) -> Self:
+        self.start()
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.retire()
+
+    def start(self) -> BackendInfo:
+        self._ready()
+        return self.info
+
+    def retire(self) -> None:
+        """End the worker. The next job starts a fresh one."""
+        worker, self._worker, self.jobs_served = self._worker, None, 0
+        if worker is not None:
+            worker.close()
+
+    def run(self, job: Job, features: Iterable[str] | None = None) -> Observation:
+        """Run a job, unless the backend declines one of `features` (default: the program's)."""
+        used = sorted(job.program.features if features is None else features)
+        if missing := tuple(name for name in used if name in self.info.unsupported):
+            reason = "; ".join(f"{name}: {self.info.unsupported[name]}" for name in missing)
+            return Observation(failure=Failure("unsupported", COMPILE, reason, missing=missing))
+        if self.spec.isolation == "case" and self.jobs_served:
+            self.retire()
+        worker = self._ready()
+        started = time.perf_counter()
+        reply = self.request("run", job)
+        return replace(
+            reply if isinstance(reply, Observation) else Observation(failure=reply),
+            seconds=time.perf_counter() - started,
+            emulations={
+                name: self.info.emulated[name] for name in used if name in self.info.emulated
+            },
+            output=worker.take_output(),
+        )
+
+    def dump(self, program: Program) -> str | None:
+        """The engine's own graph, if it can show one."""
+        reply = self.request("dump", program)
+        return reply if isinstance(reply, str) else None
+
+    def request(self, name: str, *arguments: object, timeout: float | None = None) -> Any:
+        """The reply to one of `worker.REQUESTS`, or a `Failure`."""
+        worker = self._ready()
+        self.jobs_served += 1
+        reply = worker.request((name, *arguments), COMPILE, timeout or self.spec.timeout)
+        if worker.ended:
+            self.retire()
+        return reply
+
+    def _ready(self) -> WorkerProcess | InProcess:
+        if self._worker is not None and self._worker.ended:
+            self.retire()
+        if self._worker is None:
+            self._worker = self._launch()
+        return self._worker
+
+    def _launch(self) -> WorkerProcess | InProcess:
+        spec = self.spec
+        heading = f"backend '{spec.name}' cannot start"
+        try:
+            target = locate(spec.name)
+            worker = _open(spec, target)
+        except (UnknownBackend, OSError) as error:
+            raise StartupError(f"{heading}: {error}") from None
+        options = {**spec.options, **({"device": spec.device} if spec.device else {})}
+        reply = worker.request(("start", target, options), START_UP, spec.startup_timeout)
+        output = worker.take_output()
+        if isinstance(reply, BackendInfo):
+            self.info = reply
+            return worker
+        worker.close()
+        assert isinstance(reply, Failure)
+        details = [*reply.frames[-3:], *output.splitlines()[-20:]]
+        if reply.message.startswith("ModuleNotFoundError") and not spec.python:
+            details.append("If the engine has an environment of its own, name its interpreter")
+            details.append("with --gradspec-python (--python for the gradspec command).")
+        text = textwrap.indent("\n".join(details), "    ")
+        raise StartupError(f"{heading}: {reply.message}\n{text}".rstrip())
+
+
+def _open(spec: BackendSpec, target: str) -> WorkerProcess | InProcess:
+    if spec.isolation == "none":
+        if spec.python:
+            raise OSError("another interpreter needs a worker, which --pdb and isolation=none lack")
+        return InProcess()
+    if os.name != "posix":
+        raise OSError("workers need Linux or macOS; use --gradspec-isolation=none")
+    if spec.python is None:
+        return WorkerProcess(None, target)
+    # Not resolved: a virtual environment is known by the path of its link to the interpreter.
+    python = shutil.which(os.path.expanduser(spec.python))  # noqa: PTH111
+    if python is None:
+        raise OSError(f"{spec.python} is not an executable file")
+    return WorkerProcess(str(Path(python).absolute()), target)

@@ -1,0 +1,224 @@
+"""Rewrites an expectations file so that it accepts a run, changing as little of it as it can.
+
+An entry is only ever narrowed by what the run saw, so what it says of other cases, devices and
+versions stands, as do the file's reasons, comments and order.
+"""
+
+from __future__ import annotations
+
+import io
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from ruamel.yaml import YAML
+from ruamel.yaml.comments import CommentedMap
+from ruamel.yaml.scalarstring import DoubleQuotedScalarString
+
+from gradspec.harness.expectations import (
+    ExpectationsFile,
+    Gate,
+    Known,
+    Pattern,
+    Scope,
+    is_glob,
+    matches,
+)
+from gradspec.harness.results import Result, Run
+
+UNEXPLAINED = "Not yet explained."
+MAX_REASON = 160
+
+
+def updated_expectations(text: str, run: Run, scope: Scope) -> str:
+    """The new text; the very same if the file already accepts the run."""
+    editor = Editor(text, run, scope)
+    before = editor.render()
+    editor.narrow()
+    editor.extend()
+    if scope is Scope.SUITE:
+        editor.document["suite"] = max(editor.document["suite"], run.suite.version)
+    if (after := editor.render()) == before:
+        return text
+    after = after.replace("\n", "\r\n") if "\r\n" in text else after
+    return "\ufeff" * text.startswith("\ufeff") + after
+
+
+class Editor:
+    def __init__(self, text: str, run: Run, scope: Scope) -> None:
+        self.run, self.scope = run, scope
+        self.file = ExpectationsFile.parse(text, "<expectations>")
+        self.gate = Gate(self.file, run.backend)
+        self.yaml = YAML()
+        self.yaml.preserve_quotes, self.yaml.width = True, 4096
+        indent = len(found[1]) if (found := re.search(r"^( *)- ", text, re.MULTILINE)) else 2
+        self.yaml.indent(mapping=2, sequence=indent + 2, offset=indent)
+        self.document = self.yaml.load(text.removeprefix("\ufeff").replace("\r\n", "\n"))
+        self.variants: dict[str, list[Result]] = defaultdict(list)
+        for result in run.results:
+            self.variants[result.name].append(result)
+
+    def render(self) -> str:
+        stream = io.StringIO()
+        self.yaml.dump(self.document, stream)
+        return stream.getvalue()
+
+    def narrow(self) -> None:
+        """Take out of each entry the items that did not do as it says."""
+        for index, entry in reversed(list(enumerate(self.file.known))):
+            if entry.when.holds_for(self.run.backend):
+                written = _list(self.document, "known")
+                self._narrow(entry, written[index])
+                if not written[index].get("cases") and not written[index].get("features"):
+                    del written[index]
+        _drop_empty(self.document, "known")
+
+    def extend(self) -> None:
+        """List each item that did not pass and that no entry admits."""
+        file = ExpectationsFile.parse(self.render(), "<expectations>")
+        gate = Gate(file, self.run.backend)
+        groups: dict[tuple[str, str], list[Result]] = defaultdict(list)
+        for result in self.run.results:
+            if result.status != "passed" and not any(
+                e.admits(result) for e in gate.entries(result)
+            ):
+                groups[result.status, ""].append(result)
+        for feature, reason in self._missing_features(groups["unsupported", ""]):
+            _insert(_list(self._entry("unsupported", reason), "features"), feature)
+            groups["unsupported", ""] = [
+                result for result in groups["unsupported", ""] if feature not in result.features
+            ]
+        for status, blank in list(groups):
+            for result in groups.pop((status, blank)):
+                groups[status, self._reason(result)].append(result)
+        for (status, reason), results in sorted(groups.items()):
+            cases = _list(self._entry(status, reason), "cases")
+            for pattern in self._patterns(results):
+                _insert(cases, pattern)
+
+    def _narrow(self, entry: Known, written: CommentedMap) -> None:
+        mine = [result for result in self.run.results if entry.concerns(result)]
+        for key, selector in [("features", f) for f in entry.features] + [
+            ("cases", pattern) for pattern in entry.cases
+        ]:
+            if key == "features":
+                chosen = [result for result in mine if selector in result.features]
+                single, seen_whole = False, self.scope is Scope.SUITE
+            else:
+                pattern = Pattern.parse(selector)
+                single = not is_glob(pattern.name)
+                pool = self.variants.get(pattern.name, []) if single else mine
+                chosen = [r for r in pool if matches(selector, r) and entry.concerns(r)]
+                exact = single and not is_glob(pattern.variant)
+                seen_whole = exact or self.scope >= (Scope.FILES if single else Scope.SUITE)
+            kept = [result for result in chosen if entry.admits(result)]
+            # An item that another entry admits is no surprise, so it changes nothing here.
+            off = [r for r in chosen if not any(e.admits(r) for e in self.gate.entries(r))]
+            spent = bool(chosen) and not kept and any(r.status == "passed" for r in chosen)
+            if seen_whole and (spent or (off and (single or len(off) >= len(kept)))):
+                _list(written, key).remove(selector)
+                for name in self._patterns(kept):
+                    _insert(_list(written, "cases"), name)
+            else:
+                for name in self._patterns(off):
+                    _insert(_list(written, "except"), name)
+        if entry.except_ or "except" in written:
+            self._prune_exceptions(entry, written)
+        _drop_empty(written, "cases", "features", "except")
+
+    def _prune_exceptions(self, entry: Known, written: CommentedMap) -> None:
+        """Drop those that the entry no longer selects anyway, or that do as it says again."""
+        selectors = {
+            key: list(_list(written, key)) for key in ("cases", "features") if key in written
+        }
+        wide = entry.model_copy(update={"cases": [], "features": [], "except_": [], **selectors})
+        for text in list(_list(written, "except")):
+            pattern = Pattern.parse(text)
+            whole = self.scope >= Scope.FILES or not is_glob(pattern.variant)
+            chosen = [r for r in self.variants.get(pattern.name, []) if matches(text, r)]
+            if whole and chosen and all(wide.admits(r) or not wide.selects(r) for r in chosen):
+                written["except"].remove(text)
+
+    def _missing_features(self, declined: Sequence[Result]) -> Iterable[tuple[str, str]]:
+        """Features that explain declines, with reasons: one line in place of hundreds of names."""
+        reasons = {name: self.run.backend.unsupported[name] for r in declined for name in r.missing}
+        if self.scope is Scope.SUITE:
+            # A decline at run time counts too, if it names a feature with which nothing ran.
+            ran = {f for r in self.run.results if r.status != "unsupported" for f in r.features}
+            for result in declined:
+                words = set() if result.missing else set(re.findall(r"\w+", result.headline))
+                named = words.intersection(result.features) - ran
+                if len(named) == 1:
+                    reasons.setdefault(named.pop(), result.headline[:MAX_REASON])
+        return sorted(reasons.items())
+
+    def _reason(self, result: Result) -> str:
+        if result.status != "unsupported":
+            for entry in self.gate.entries(result):
+                if entry.status != ["unsupported"]:
+                    return entry.reason
+        if result.status in ("wrong", "timeout"):
+            return UNEXPLAINED
+        return result.headline[:MAX_REASON].strip() or UNEXPLAINED
+
+    def _patterns(self, results: Sequence[Result]) -> list[str]:
+        """A case's bare name where that means exactly these items, and their keys otherwise."""
+        keys = {result.key for result in results}
+        whole = self.scope >= Scope.FILES
+        return sorted(
+            {
+                r.name if whole and all(v.key in keys for v in self.variants[r.name]) else r.key
+                for r in results
+            }
+        )
+
+    def _entry(self, status: str, reason: str) -> Any:
+        """The entry that says just this, made if need be."""
+        entry = CommentedMap(status=status, reason=_text(reason or UNEXPLAINED))
+        if when := self._pinned():
+            entry["when"] = CommentedMap(when)
+            entry["when"].fa.set_flow_style()
+        entries = _list(self.document, "known")
+        for written in entries:
+            if {k: v for k, v in written.items() if k not in ("cases", "features")} == dict(entry):
+                return written
+        entries.append(entry)
+        return entry
+
+    def _pinned(self) -> dict[str, Any]:
+        """A new entry's conditions: as the file already words them for this run, if it does."""
+        when = {}
+        for key in self.file.pin:
+            worded = next(filter(None, (getattr(e.when, key) for e in self.gate.known)), None)
+            value = worded or getattr(self.run.backend, key)
+            value = value[0] if isinstance(value, list) and len(value) == 1 else value
+            when[key] = DoubleQuotedScalarString(value) if key == "version" else value
+        return when
+
+
+def _list(mapping: Any, key: str) -> Any:
+    """The list under `key`, which the file may give as one value, or not at all."""
+    if not isinstance(value := mapping.get(key), list):
+        mapping[key] = [] if value is None else [value]
+    elif not value:
+        mapping[key] = []  # Written as `[]`, which would put all that is added on one line.
+    return mapping[key]
+
+
+def _drop_empty(mapping: Any, *keys: str) -> None:
+    for key in keys:
+        if mapping.get(key) == []:
+            del mapping[key]
+
+
+def _insert(items: Any, name: str) -> None:
+    if name not in items:
+        items.insert(
+            next((i for i, item in enumerate(items) if item > name), len(items)), _text(name)
+        )
+
+
+def _text(text: str) -> str:
+    """Quoted where our reader, unlike YAML's, would take it for a number."""
+    return DoubleQuotedScalarString(text) if text.lower().lstrip("+-") in ("nan", "inf") else text

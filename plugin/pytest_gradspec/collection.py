@@ -1,0 +1,125 @@
+"""From the command line's arguments to items."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Generator, Iterable, Sequence
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+import pytest
+
+from gradspec.casefile import case_files
+from gradspec.casefile.files import SUFFIXES
+from gradspec.errors import LoadError, suggestion
+from gradspec.harness.expectations import Scope
+from gradspec.harness.judge import features_of
+from gradspec.suite import suite_root
+from pytest_gradspec.locations import find, location_of
+from pytest_gradspec.nodes import CaseFile, CaseItem, item_name
+from pytest_gradspec.settings import Settings, user_path
+
+
+class Collection:
+    def __init__(self, config: pytest.Config, settings: Settings) -> None:
+        self.config = config
+        self.settings = settings
+        self.files: dict[Path, CaseFile] = {}
+        self._narrowed = False
+
+    @property
+    def scope(self) -> Scope:
+        if self._narrowed or any(file.wanted is not None for file in self.files.values()):
+            return Scope.ITEMS
+        whole = all(file.resolve() in self.files for file in case_files(suite_root()))
+        return Scope.SUITE if whole else Scope.FILES
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_collection(self, session: pytest.Session) -> Generator[None, object, object]:
+        """Take the arguments that name cases, and leave pytest the rest, typos included."""
+        typed = self.config.args_source is pytest.Config.ArgsSource.ARGS
+        arguments = self.config.args if typed else [str(suite_root())]
+        self.config.args = [text for text in arguments if not self._claim(session, text)]
+        return (yield)
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_make_collect_report(
+        self, collector: pytest.Collector
+    ) -> Generator[None, pytest.CollectReport, pytest.CollectReport]:
+        report = yield
+        if isinstance(collector, pytest.Session):
+            report.result.extend(self.files.values())
+        return report
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> Generator[None]:
+        cases = [item for item in items if isinstance(item, CaseItem)]
+        chosen = _citing(cases, "rule", self.settings.rules, lambda item: item.case.rules)
+        chosen &= _citing(
+            cases, "feature", self.settings.features, lambda i: features_of(i.case, i.variant)
+        )
+        self._deselect(items, set(cases) - chosen)
+        yield
+        if self.settings.shard:
+            # By id, so that shards agree even if a plugin shuffles each one's items.
+            index, count = self.settings.shard
+            ordered = sorted(items, key=lambda item: item.nodeid)
+            self._deselect(items, set(items) - set(ordered[index - 1 :: count]))
+
+    def pytest_deselected(self, items: Sequence[pytest.Item]) -> None:
+        self._narrowed |= any(isinstance(item, CaseItem) for item in items)
+
+    def _deselect(
+        self, items: list[pytest.Item], unwanted: set[pytest.Item] | set[CaseItem]
+    ) -> None:
+        if dropped := [item for item in items if item in unwanted]:
+            items[:] = [item for item in items if item not in unwanted]
+            self.config.hook.pytest_deselected(items=dropped)
+
+    def _claim(self, session: pytest.Session, argument: str) -> bool:
+        text, _, name = argument.partition("::")
+        path = find(self.config, text)
+        if path is None or (path.suffix.lower() not in SUFFIXES and (name or not path.is_dir())):
+            return False
+        expectations = self.settings.expectations
+        ignored = [*(self.config.getoption("ignore") or ()), *filter(None, [expectations])]
+        skipped = [find(self.config, text) or user_path(self.config, text) for text in ignored]
+        files = [f for f in case_files(path) if not any(map(f.is_relative_to, skipped))]
+        for file in files:
+            if (key := file.resolve()) not in self.files:
+                self.files[key] = CaseFile.from_parent(
+                    session, place=location_of(self.config, file)
+                )
+            node = self.files[key]
+            if name:
+                _require(node, name)
+            node.wanted = node.wanted | {name} if name and node.wanted is not None else None
+        return bool(files)
+
+
+def _require(file: CaseFile, name: str) -> None:
+    try:
+        cases = file.cases
+    except LoadError:
+        return  # Collecting the file reports it.
+    known = [item_name(case, variant) for case in cases for variant in case.variants]
+    known += [case.name for case in cases]
+    if name not in known:
+        raise pytest.UsageError(f"not found: {file.nodeid}::{name}{suggestion(name, known)}")
+
+
+def _citing(
+    items: Sequence[CaseItem],
+    kind: str,
+    globs: Sequence[str],
+    names_of: Callable[[CaseItem], Iterable[str]],
+) -> set[CaseItem]:
+    """The items with a name that one of the globs matches; all of them if there is no glob."""
+    if not globs or not items:
+        return set(items)
+    known = {name for item in items for name in names_of(item)}
+    wanted = set()
+    for glob in globs:
+        if not (found := {name for name in known if fnmatchcase(name, glob)}):
+            raise pytest.UsageError(f"no case has the {kind} '{glob}'{suggestion(glob, known)}")
+        wanted |= found
+    return {item for item in items if not wanted.isdisjoint(names_of(item))}

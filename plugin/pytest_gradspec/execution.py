@@ -1,0 +1,199 @@
+"""Runs items on the backend, and turns each result into pytest's outcome."""
+
+from __future__ import annotations
+
+import contextlib
+import math
+import shlex
+from collections.abc import Generator, Iterator
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+from gradspec.case import Tolerance
+from gradspec.casefile import read_text
+from gradspec.errors import LoadError
+from gradspec.harness.environment import describe_backend, describe_environment
+from gradspec.harness.expectations import ExpectationsFile, Gate, blank_expectations
+from gradspec.harness.explain import explain
+from gradspec.harness.job import START_UP, Failure, Observation
+from gradspec.harness.judge import features_of, job_for, judge
+from gradspec.harness.results import Attempt, Result
+from gradspec.harness.runner import Runner, StartupError
+from gradspec.suite import SUITE_VERSION
+from pytest_gradspec import context
+from pytest_gradspec.collection import Collection
+from pytest_gradspec.context import Context, ExpectationsSource
+from pytest_gradspec.nodes import CaseFailed, CaseItem
+from pytest_gradspec.settings import NO_EXPECTATIONS, Settings, is_xdist_worker, user_path
+
+RESULT = pytest.StashKey[Result]()
+
+
+class Execution:
+    gate: Gate
+    context: Context
+
+    def __init__(self, config: pytest.Config, settings: Settings, collection: Collection) -> None:
+        self.config = config
+        self.settings = settings
+        self.collection = collection
+        self.runner = Runner(settings.spec)
+        self.reruns = settings.reruns if settings.spec.isolation == "worker" else 0
+        self._introduced = False
+        self._named: ExpectationsSource | None = None
+        if workerinput := getattr(config, "workerinput", None):
+            self.reruns = math.ceil(self.reruns / workerinput["workercount"])
+            if sent := workerinput.get(context.EXPECTATIONS):
+                self._named = ExpectationsSource.model_validate_json(sent)
+        elif settings.expectations not in (None, NO_EXPECTATIONS):
+            with self._usage_errors():
+                self._named = self._read(user_path(config, str(settings.expectations)))
+
+    @pytest.hookimpl(optionalhook=True)
+    def pytest_configure_node(self, node: Any) -> None:
+        if self._named:
+            node.workerinput[context.EXPECTATIONS] = self._named.model_dump_json()
+
+    @pytest.hookimpl(wrapper=True, tryfirst=True)
+    def pytest_collection(self) -> Generator[None, object, object]:
+        with self._usage_errors():
+            return (yield)
+
+    @pytest.hookimpl(wrapper=True, trylast=True)
+    def pytest_runtestloop(self, session: pytest.Session) -> Generator[None, object, object]:
+        """Start the backend before any item, so that a failure to is one error."""
+        option = self.config.option
+        aborted = session.testsfailed and not option.continue_on_collection_errors
+        items = [item for item in session.items if isinstance(item, CaseItem)]
+        try:
+            if items and not option.collectonly and (is_xdist_worker(self.config) or not aborted):
+                with self._usage_errors():
+                    self._start(items)
+            return (yield)
+        finally:
+            self.runner.retire()
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtest_makereport(
+        self, item: pytest.Item, call: pytest.CallInfo[None]
+    ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
+        report = yield
+        if call.when == "call" and (result := item.stash.get(RESULT, None)):
+            setattr(report, context.RESULT, result.model_dump_json())
+            if not self._introduced:
+                setattr(report, context.CONTEXT, self.context.model_dump_json())
+                self._introduced = True
+            if isinstance(report.longrepr, tuple):  # A skip: point at the case, not at us.
+                report.longrepr = (str(item.path), (item.location[1] or 0) + 1, report.longrepr[2])
+        return report
+
+    def check(self, item: CaseItem) -> None:
+        suspect = self.runner.jobs_served > 0
+        result, observation = self._attempt(item)
+        ran = result.status not in ("passed", "unsupported") and result.phase != START_UP
+        if ran and result.unexpected and suspect and self.reruns:
+            # An earlier case may have corrupted the process, and this one must not take the blame.
+            self.reruns -= 1
+            first = Attempt(status=result.status, phase=result.phase, message=result.message)
+            self.runner.retire()
+            result, observation = self._attempt(item)
+            result = result.model_copy(update={"first_attempt": first})
+        if self.settings.update and result.unexpected and result.phase != START_UP:
+            known = None if result.status == "passed" else "accepted by --gradspec-update"
+            result = result.model_copy(update={"unexpected": None, "known": known})
+        item.stash[RESULT] = result
+        item.add_report_section("call", "stdout", "" if result.output else observation.output)
+        self._conclude(item, result, observation)
+
+    def _attempt(self, item: CaseItem) -> tuple[Result, Observation]:
+        case, variant = item.case, item.variant
+        try:
+            observation = self.runner.run(job_for(case, variant), features_of(case, variant))
+        except StartupError as error:
+            observation = Observation(failure=Failure("error", START_UP, str(error)))
+            item.session.shouldfail = "the backend no longer starts"
+        result = judge(case, variant, observation).model_copy(update={"id": item.nodeid})
+        if override := self.gate.tolerance(result):
+            result = judge(case, variant, observation, Tolerance(override.rtol, override.atol))
+        place = {"id": item.nodeid, "area": item.place.area, "rerun": self._rerun_command(item)}
+        result = result.model_copy(update={**place, "tolerance": override})
+        source = self.context.expectations
+        recorded = item.place.shipped or not (source and source.bundled)
+        return self.gate.apply(result, recorded=recorded), observation
+
+    def _conclude(self, item: CaseItem, result: Result, observation: Observation) -> None:
+        if result.unexpected:
+            verbose = self.config.get_verbosity() > 0
+            text = explain(
+                result, verbose=verbose, extra=self._graphs(item, result) if verbose else {}
+            )
+            # With the engine's own traceback, --pdb stops where it raised.
+            raised = observation.failure.exception if observation.failure else None
+            raise CaseFailed(text).with_traceback(raised.__traceback__ if raised else None)
+        if result.status == "unsupported":
+            pytest.skip(f"unsupported: {result.headline}")
+        if result.status != "passed":
+            reason = f"{result.status}: {result.known or 'newer than the expectations file'}"
+            if self.config.getoption("runxfail", False):
+                raise CaseFailed(explain(result))
+            pytest.xfail(reason)
+
+    def _graphs(self, item: CaseItem, result: Result) -> dict[str, str]:
+        graphs = {"IR": str(item.variant.program)}
+        if result.status != "unsupported" and result.phase not in (START_UP, "compile"):
+            with contextlib.suppress(StartupError):
+                graphs["the engine's graph"] = self.runner.dump(item.variant.program) or ""
+        return graphs
+
+    def _rerun_command(self, item: CaseItem) -> str:
+        arguments = self.settings.spec.pytest_arguments()
+        if self.settings.expectations:
+            arguments.append(f"--gradspec-expectations={self.settings.expectations}")
+        return shlex.join(["pytest", *arguments, f"{item.place.argument}::{item.name}"])
+
+    def _start(self, items: list[CaseItem]) -> None:
+        info = self.runner.start()
+        source = self._named
+        if self.settings.expectations is None and info.expectations:
+            source = self._read(Path(info.expectations).absolute(), bundled=True)
+        if self.settings.update:
+            if source is None:
+                raise pytest.UsageError("--gradspec-update needs --gradspec-expectations=FILE")
+            _refuse_shared_names(items)
+        self.context = Context(
+            backend=describe_backend(self.settings.spec, info),
+            environment=describe_environment(info),
+            expectations=source,
+            scope=self.collection.scope,
+        )
+        self.gate = self.context.gate()
+
+    def _read(self, path: Path, *, bundled: bool = False) -> ExpectationsSource:
+        if not path.exists() and not self.settings.update:
+            raise pytest.UsageError(f"{path}: no such file; --gradspec-update would write it")
+        text = read_text(path) if path.exists() else ""
+        if self.settings.update and not text.strip():
+            text = blank_expectations(SUITE_VERSION)
+        ExpectationsFile.parse(text, path)
+        return ExpectationsSource(path=str(path), text=text, bundled=bundled)
+
+    @contextlib.contextmanager
+    def _usage_errors(self) -> Iterator[None]:
+        """End the run with one message, which an xdist worker leaves to the controller."""
+        try:
+            yield
+        except (StartupError, LoadError, pytest.UsageError) as error:
+            message = str(error) if isinstance(error, LoadError) else "\n".join(error.args)
+            getattr(self.config, "workeroutput", {})[context.ERROR] = message
+            raise pytest.UsageError(message) from None
+
+
+def _refuse_shared_names(items: list[CaseItem]) -> None:
+    seen: dict[str, CaseItem] = {}
+    for item in items:
+        if (other := seen.setdefault(item.name, item)) is not item:
+            raise pytest.UsageError(
+                f"expectations go by case name, and {other.nodeid} shares its with {item.nodeid}"
+            )
