@@ -86,7 +86,7 @@ class Document:
         try:
             self._root = read_tree(text)
         except YamlError as error:
-            raise self.error_at(error.offset, error.cause) from None
+            raise self.error_on(self._line_at(error.offset), error.cause) from None
         self.data = self._root.value
 
     @classmethod
@@ -105,18 +105,17 @@ class Document:
 
     def line(self, keys: Keys) -> int:
         """The line of the last of `keys` that the document has."""
-        return bisect_right(self._line_starts, self._find(keys)[0])
+        return self._line_at(self._find(keys)[0])
 
     def error(self, keys: Keys, cause: str) -> LoadError:
-        return self.error_at(self._find(keys)[0], cause)
+        return self.error_on(self.line(keys), cause)
 
-    def error_at(self, offset: int, cause: str) -> LoadError:
-        line = bisect_right(self._line_starts, offset)
+    def error_on(self, line: int, cause: str) -> LoadError:
         text = _LINE_BREAK.split(self.text[self._line_starts[line - 1] :], maxsplit=1)[0]
         return LoadError(_visible(cause), file=self.file, line=line, text=_visible(text))
 
-    def offset_in_text(self, keys: Keys, line: int) -> int:
-        """Where line `line` of the text at `keys` stands in the file.
+    def line_in_text(self, keys: Keys, line: int) -> int:
+        """The line of the file that holds line `line` of the text at `keys`.
 
         Folding, indentation and escapes change white space alone, so the place is found by
         counting the other characters back from the end.
@@ -127,7 +126,11 @@ class Document:
         spelling = _SPELLINGS.get(node.style, re.compile(r"\S"))
         found = spelling.finditer(self.text, node.start + quoted, node.end - quoted)
         offsets = [match.start() for match in found if not _spells_space(match[0])]
-        return offsets[-min(max(len(rest), 1), len(offsets))] if offsets else node.start
+        back = min(max(len(rest), 1), len(offsets))
+        return self._line_at(offsets[-back] if offsets else node.start)
+
+    def _line_at(self, offset: int) -> int:
+        return bisect_right(self._line_starts, offset)
 
     def _find(self, keys: Keys) -> tuple[int, Node]:
         offset, node = self._root.start, self._root
@@ -203,6 +206,8 @@ def _explain(error: Mapping[str, Any], outer: Keys) -> Fault:
         cause = f"{subject} must be {_WANTED[kind]}, but is {describe(found)}"
         if kind == "string_type" and isinstance(found, int | float):
             cause += "; put it in quotes"
+        elif kind in ("int_type", "float_type") and isinstance(found, str):
+            cause += ", which is text"
     else:
         cause = f"{subject} {error['msg'].removeprefix('Input ')}, but is {describe(found)}"
     return Fault(cause, *keys)

@@ -6,6 +6,7 @@ import hashlib
 import json
 import re
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 from gradspec import parse
@@ -157,7 +158,9 @@ class _Loader:
         spans_lines = "\n" in self.document.text[node.start : node.end].strip()
         if node.style in ("", ">") and spans_lines:
             cause += " (YAML joins a program's lines unless it starts with 'program: |')"
-        return self.document.error_at(self.document.offset_in_text(keys, line), cause)
+        in_file = partial(self.document.line_in_text, keys)
+        cause = re.sub(r"(?<=\bline )[0-9]{1,9}\b", lambda n: str(in_file(int(n[0]))), cause)
+        return self.document.error_on(in_file(line), cause)
 
     def _count(self, program: Program, steps: list[CheckedStep]) -> None:
         self.elements += sum(state.initial.size for state in program.states.values())

@@ -23,8 +23,8 @@ _TEXT_HINTS = {
     r"[-+]?0[0-9][0-9.]*": "drop the leading zero, which some read as octal",
     r"[-+]?[0-9.]+,[0-9.,]+": "a list needs [ ], and a fraction a point, not a comma",
     r"[-+0-9.e]+([\s;]+[-+0-9.e]+)+": "separate numbers with commas, inside [ ]",
-    r"[-+]?[0-9.]+(e[-+]?[0-9]+)?|nan|-?inf|true|false": "write it without quotes",
-    r"yes|no|on|off|y|n": "a boolean is true or false",
+    r"[-+]?[0-9]*\.?[0-9]+(e[-+]?[0-9]+)?|nan|-?inf|true|false": "write it without quotes",
+    r"yes|no|on|off": "a boolean is true or false",
     r"[\u2212\u2013].*": "write the minus sign as '-'",
     r"none": "a blank is null",
 }

@@ -25,6 +25,7 @@ _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _UNPRINTABLE = re.compile(
     "[^\t\n\r\x20-\x7e\xa0-\u2027\u202a-\ud7ff\ue000-\ufefe\uff00-\ufffd\U00010000-\U0010ffff]"
 )
+_FALSE_SPACE = re.compile(r"^ *(- +|-)?(\w+:)?(?=\xa0)", re.MULTILINE)
 _BAD_ESCAPE = re.compile(r"\\(u|U0000)[dD][89a-fA-F]|\\U(?!000|0010)")
 _INTEGER = re.compile(r"\+?0|[-+]?[1-9](_?[0-9]){0,300}")
 _FLOAT = re.compile(r"[-+]?((0|[1-9][0-9]*)(\.[0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]+)?")
@@ -118,6 +119,8 @@ def read_tree(text: str) -> Node:
     skipped = int(text.startswith("\ufeff"))
     if found := _UNPRINTABLE.search(text, skipped):
         raise YamlError(f"character U+{ord(found[0]):04X} is not allowed in YAML", found.start())
+    if found := _FALSE_SPACE.search(text):
+        raise YamlError("a no-break space (U+00A0) stands where a plain one belongs", found.end())
     try:
         return _build(yaml.parse(text[skipped:], _LOADER), text, skipped)
     except yaml.MarkedYAMLError as error:
@@ -200,7 +203,7 @@ def _without_value(key: str) -> str:
 
 _SYNTAX_HINTS: list[tuple[Callable[[str, str], object], str]] = [
     (lambda _, line: re.match(r" *\t", line), "indent with spaces, not tabs"),
-    (lambda _, line: "\xa0" in line, "the line has a no-break space (U+00A0)"),
+    (lambda _, line: line.startswith("```"), "remove the Markdown fence"),
     (
         lambda problem, _: "mapping values" in problem,
         "check the indentation, quote text that holds ': ', and start a program with '|'",
@@ -214,8 +217,8 @@ def _syntax_error(error: yaml.MarkedYAMLError, text: str, skipped: int) -> YamlE
     if "nesting depth" in (error.problem or ""):  # Newer libyamls see it while looking ahead.
         return YamlError(_TOO_DEEP, offset)
     cause = f"invalid YAML: {error.problem}"
-    if error.context and error.context_mark:
-        cause += f" {error.context} from line {error.context_mark.line + 1}"
+    if mark and (opening := error.context_mark) and opening.line != mark.line:
+        cause += f" {error.context} from line {opening.line + 1}"
     line = text[text.rfind("\n", 0, offset) + 1 :].partition("\n")[0]
     hints = [hint for applies, hint in _SYNTAX_HINTS if applies(error.problem or "", line)]
     return YamlError("; ".join([cause, *hints[:1]]), offset)
