@@ -1,0 +1,185 @@
+"""The ops that depend on their operands alone, in torch's own terms.
+
+The interpreter casts each result to its declared dtype. An array is a tuple of tensors.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+Axes = tuple[int, ...]
+
+
+def _pow(base: Tensor, exponent: Tensor) -> Tensor:
+    if not base.is_floating_point():
+        return torch.pow(base, exponent)
+    if not (exponent.requires_grad or exponent.ndim) and float(exponent).is_integer():
+        # Only with a number for an exponent do a polynomial's high derivatives stay finite at 0.
+        return torch.pow(base, float(exponent))
+    return torch.pow(base, torch.where(base == 0, exponent.detach(), exponent))
+
+
+def _clip(x: Tensor, low: Tensor | None, high: Tensor | None) -> Tensor:
+    x = x if low is None else torch.maximum(x, low)
+    return x if high is None else torch.minimum(x, high)
+
+
+def _reduction(reduce_last: Callable[..., Tensor]) -> Callable[..., Tensor]:
+    """Gathers the axes into one, since to torch no axes mean all, and `prod` takes only one."""
+
+    def kernel(x: Tensor, axis: Axes | int | None, keepdims: bool, **options: Any) -> Tensor:
+        axes = range(x.ndim) if axis is None else (axis,) if isinstance(axis, int) else axis
+        kept = [i for i in range(x.ndim) if i not in axes]
+        sizes = [*(x.shape[i] for i in kept), math.prod(x.shape[i] for i in axes)]
+        reduced = reduce_last(x.permute((*kept, *axes)).reshape(sizes), dim=-1, **options)
+        with_ones = [1 if i in axes else size for i, size in enumerate(x.shape)]
+        return reduced.reshape(with_ones) if keepdims else reduced
+
+    return kernel
+
+
+def _var(x: Tensor, dim: int, correction: float) -> Tensor:
+    if x.numel() and x.shape[dim] > correction:
+        return torch.var(x, dim, correction=correction)
+    return (x - x.mean(dim, keepdim=True)).square().sum(dim) / 0  # Here torch.var warns.
+
+
+def _cumulative_sum(x: Tensor, axis: int, include_initial: bool) -> Tensor:
+    if include_initial:
+        x = torch.cat([x.new_zeros((*x.shape[:axis], 1, *x.shape[axis + 1 :])), x], axis)
+    return x.cumsum(axis)
+
+
+def _take(x: Tensor, indices: Tensor, axis: int = 0) -> Tensor:
+    rows = x.index_select(axis, indices.reshape(-1))
+    return rows.reshape((*x.shape[:axis], *indices.shape, *x.shape[axis + 1 :]))
+
+
+def _slice(x: Tensor, slices: Sequence[tuple[int | None, ...]]) -> Tensor:
+    for axis, bounds in enumerate(slices):  # torch's slices have no negative steps.
+        x = x.index_select(
+            axis, torch.tensor(range(x.shape[axis])[slice(*bounds)], dtype=torch.long)
+        )
+    return x
+
+
+def _sequence_sum(x: Tensor, lengths: Tensor) -> Tensor:
+    sums = [rows.sum(0) for rows in torch.split_with_sizes(x, lengths.tolist())]
+    return torch.stack(sums) if sums else x
+
+
+def _target_assign(
+    rows: Tensor, lengths: Tensor, match: Tensor, mismatch: Tensor, weight_dtype: str
+) -> tuple[Tensor, Tensor]:
+    starts, matched = lengths.cumsum(0) - lengths, match >= 0
+    table = torch.cat([rows, mismatch.expand(1, *rows.shape[1:])])
+    return _take(table, torch.where(matched, starts[:, None] + match, len(rows))), matched
+
+
+def normalize(
+    x: Tensor, mean: Tensor, var: Tensor, scale: Tensor | None, bias: Tensor | None, eps: float
+) -> Tensor:
+    """Spelled out, since torch's fused norms give wrong derivatives from the third on."""
+    y = (x - mean) / torch.sqrt(var + eps)
+    y = y if scale is None else y * scale
+    return y if bias is None else y + bias
+
+
+def _layer_norm(x: Tensor, scale: Tensor | None, bias: Tensor | None, eps: float) -> Tensor:
+    var = _var(x, -1, correction=0).unsqueeze(-1)
+    return normalize(x, x.mean(-1, keepdim=True), var, scale, bias, eps)
+
+
+def _cross_entropy(logits: Tensor, labels: Tensor) -> Tensor:
+    return -logits.log_softmax(-1).gather(-1, labels.long().unsqueeze(-1)).squeeze(-1)
+
+
+def _smooth_l1(x: Tensor, y: Tensor, beta: float) -> Tensor:
+    difference = x - y
+    zeros = torch.zeros_like(difference)
+    return functional.smooth_l1_loss(difference, zeros, reduction="none", beta=beta)
+
+
+def _position(index: Tensor, limit: int) -> int:
+    if not 0 <= int(index) < limit:
+        raise IndexError(f"array index {int(index)} is out of range")
+    return int(index)
+
+
+def _array_write(a: tuple[Tensor, ...], i: Tensor, v: Tensor) -> tuple[Tensor, ...]:
+    position = _position(i, len(a) + 1)
+    return (*a[:position], v, *a[position + 1 :])
+
+
+_NAMED_AS_IN_TORCH = (
+    *("add", "subtract", "multiply", "divide", "remainder", "maximum", "minimum", "negative"),
+    *("abs", "square", "floor", "ceil", "sqrt", "exp", "expm1", "log", "log1p", "sin", "cos"),
+    *("tanh", "where", "not_equal", "less", "less_equal", "greater", "greater_equal", "isnan"),
+    *("logical_and", "logical_or", "logical_xor", "logical_not", "isfinite", "zeros_like"),
+    *("ones_like", "matmul", "relu", "sigmoid"),
+)
+
+KERNELS: dict[str, Callable[..., Any]] = {
+    **{name: getattr(torch, name) for name in _NAMED_AS_IN_TORCH},
+    **dict.fromkeys(("identity", "stop_gradient", "opaque"), lambda x: x),
+    "astype": lambda x, dtype: x,
+    "equal": torch.eq,
+    "floor_divide": lambda x1, x2: torch.div(x1, x2, rounding_mode="floor"),
+    "pow": _pow,
+    "sign": lambda x: torch.where(x.isnan(), x, x.sign()),
+    "clip": _clip,
+    "sum": _reduction(torch.sum),
+    "prod": _reduction(torch.prod),
+    "max": _reduction(torch.amax),
+    "min": _reduction(torch.amin),
+    "mean": _reduction(torch.mean),
+    "var": _reduction(_var),
+    "argmax": _reduction(torch.argmax),
+    "argmin": _reduction(torch.argmin),
+    "any": _reduction(torch.any),
+    "all": _reduction(torch.all),
+    "cumulative_sum": _cumulative_sum,
+    "reshape": lambda x, shape: x.reshape(shape),
+    "permute_dims": lambda x, axes: x.permute(axes),
+    "expand_dims": lambda x, axis: x.unsqueeze(axis),
+    "squeeze": lambda x, axis: x.reshape([n for i, n in enumerate(x.shape) if i not in axis]),
+    "broadcast_to": lambda x, shape: x.expand(shape),
+    "concat": lambda arrays, axis: torch.cat(arrays, axis),
+    "stack": lambda arrays, axis: torch.stack(arrays, axis),
+    "flip": lambda x, axis: x.flip(axis),
+    "take": _take,
+    "take_along_axis": lambda x, indices, axis: torch.take_along_dim(x, indices.long(), axis),
+    "slice": _slice,
+    "full": lambda fill_value, shape: fill_value.expand(shape),
+    "dim": lambda x, axis: torch.tensor(x.shape[axis]),
+    "sequence_sum": _sequence_sum,
+    "target_assign": _target_assign,
+    "gelu": functional.gelu,
+    "softmax": lambda x, axis: x.softmax(axis),
+    "log_softmax": lambda x, axis: x.log_softmax(axis),
+    "layer_norm": _layer_norm,
+    "conv2d": functional.conv2d,
+    "max_pool2d": lambda x, kernel, stride, padding: torch.max_pool2d(x, kernel, stride, padding),
+    "avg_pool2d": lambda x, kernel, stride, padding: functional.avg_pool2d(
+        x, kernel, stride, padding, count_include_pad=True
+    ),
+    "embedding": lambda table, ids, sparse: _take(table, ids),
+    "one_hot": lambda indices, depth, dtype: indices.unsqueeze(-1) == torch.arange(depth),
+    "cross_entropy": _cross_entropy,
+    "smooth_l1": _smooth_l1,
+    "array": lambda element: (),
+    "array_write": _array_write,
+    "array_read": lambda a, i: a[_position(i, len(a))],
+    "array_length": lambda a: torch.tensor(len(a)),
+}
+
+CONSTANT_TO_GRADIENTS = frozenset(
+    ("stop_gradient", "zeros_like", "ones_like", "floor", "ceil", "sign", "floor_divide", "arange")
+)
+"""Ops whose results the interpreter takes off the tape."""

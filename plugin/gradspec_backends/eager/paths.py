@@ -1,0 +1,175 @@
+"""What a tape cannot tell, since it records only what ran: the static paths of gradients.
+
+They decide whether a program is `no_gradient`, and which parameters `minimize` updates.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from gradspec.errors import NoGradient
+from gradspec.ir.gradients import GRADIENT_OPS, GradientRequest
+from gradspec.ir.graph import Block, Op, Program, Value
+from gradspec.ops import SIGNATURES
+
+Node = Hashable
+"""A value, or `(gradient op, node)` for that op's gradient at the node."""
+
+_NO_RULE = ("opaque", "target_assign")
+_BILINEAR = ("multiply", "matmul", "conv2d")
+_PIECEWISE_LINEAR = frozenset(
+    """add subtract negative abs floor_divide remainder maximum minimum clip where sum mean max min
+    cumulative_sum reshape permute_dims expand_dims squeeze broadcast_to concat stack flip take
+    take_along_axis slice full astype identity sequence_sum relu max_pool2d avg_pool2d embedding
+    dropout array_write array_read array_stack read_state all_sum""".split()  # noqa: SIM905
+)
+
+
+@dataclass
+class Plan:
+    gated: set[Value] = field(default_factory=set)
+    """The values at which some gradient is taken or cut."""
+    blocked: set[Value] = field(default_factory=set)
+    """The values and states that are flagged, or declared, to stop gradients."""
+    trained: dict[Op, list[Value]] = field(default_factory=dict)
+    """The parameters that each `minimize` updates."""
+
+
+def plan_gradients(program: Program) -> Plan:
+    """Raises `NoGradient` if some request needs an op that has no rule."""
+    paths = _Paths()
+    paths.plan.blocked.update(value for value in program.externals if value.stop_gradient)
+    paths.plan.blocked.update(s.handle for s in program.states.values() if s.stops_gradient)
+    paths.add_block(program.body)
+    return paths.plan
+
+
+class _Edge(NamedTuple):
+    source: Node
+    dependent: Node
+    slope: tuple[Node, ...] = ()
+    """What the derivative along the edge varies with; it matters from the second order on."""
+    op: Op | None = None
+
+
+class _Paths:
+    """Edges are added in program order, and a region's own only after its body.
+
+    So a request sees just the ops before it, and the carries and shards around it as inputs.
+    """
+
+    def __init__(self) -> None:
+        self.plan = Plan()
+        self.leaving: defaultdict[Node, list[_Edge]] = defaultdict(list)
+        self.entering: defaultdict[Node, list[_Edge]] = defaultdict(list)
+        self.enabled: list[Value] = []
+
+    def add_block(self, block: Block) -> None:
+        self._note_flags(block.args)
+        for op in block.ops:
+            for region in op.regions:
+                self.add_block(region)
+                if any(inner.name in GRADIENT_OPS for inner in region.walk()):
+                    self.plan.gated.update(region.args)
+                    self.plan.gated.update(o.result for o in region.ops if o.name == "all_sum")
+            if op.name in GRADIENT_OPS:
+                self._add_request(op)
+            else:
+                self._add(_region_edges(op) if op.regions else _op_edges(op))
+            self._note_flags(op.results)
+
+    def _note_flags(self, values: Iterable[Value]) -> None:
+        for value in values:
+            if value.stop_gradient:
+                self.plan.blocked.add(value)
+            elif value.stop_gradient is False:
+                self.enabled.append(value)
+
+    def _add(self, edges: Iterable[_Edge]) -> None:
+        for edge in edges:
+            self.leaving[edge.source].append(edge)
+            self.entering[edge.dependent].append(edge)
+
+    def _add_request(self, op: Op) -> None:
+        request = GradientRequest.of(op)
+        self.plan.gated.update(request.wrt, request.no_grad)
+        sources = list(request.wrt)
+        if op.name == "append_backward":  # Leaves inside regions are not among its operands.
+            unstopped = self._downstream(sources, ())
+            sources += [value for value in self.enabled if value not in unstopped]
+        active = self._upstream(request.targets, self._downstream(sources, request.no_grad))
+        edges = [edge for node in active for edge in self.entering[node] if edge.source in active]
+        if needed := [edge.op for edge in edges if edge.op and edge.op.name in _NO_RULE]:
+            first = min(needed, key=lambda needed_op: needed_op.line)
+            raise NoGradient(
+                f"{op.name} on line {op.line} must pass through {first.name} on line {first.line}, "
+                "which has no gradient rule"
+            )
+        if op.name == "minimize":
+            self.plan.trained[op] = [handle for handle in request.wrt if handle in active]
+        else:
+            self._add(_backward_edges(op, edges))
+
+    def _downstream(self, sources: Iterable[Node], no_grad: Iterable[Value]) -> set[Node]:
+        cut, pending = self.plan.blocked.union(no_grad), list(sources)
+        found: set[Node] = set()
+        while pending:
+            if (node := pending.pop()) not in found and node not in cut:
+                found.add(node)
+                pending += (edge.dependent for edge in self.leaving[node])
+        return found
+
+    def _upstream(self, targets: Iterable[Node], within: set[Node]) -> set[Node]:
+        pending = list(targets)
+        found: set[Node] = set()
+        while pending:
+            if (node := pending.pop()) not in found and node in within:
+                found.add(node)
+                pending += (edge.source for edge in self.entering[node])
+        return found
+
+
+def _op_edges(op: Op) -> Iterator[_Edge]:
+    results = [result for result in op.results if result.type.is_float]
+    if not (results and op.operands):
+        return
+    sources = SIGNATURES[op.name].differentiable_operands(op)
+    for position, source in enumerate(sources):
+        slope = tuple(sources)
+        if op.name in _PIECEWISE_LINEAR:
+            slope = ()
+        elif op.name in _BILINEAR or (op.name == "divide" and position == 0):
+            slope = (sources[1 - position],)
+        yield from (_Edge(source, result, slope, op) for result in results)
+
+
+def _region_edges(op: Op) -> Iterator[_Edge]:
+    body = op.regions[-1]
+    links = [(body.results, op.results)]
+    if op.name == "if":
+        links.append((op.regions[0].results, op.results))
+    elif op.name == "parallel_do":
+        links.append((op.operands, body.args))
+    else:
+        counted = op.name == "for"
+        initial, carries = op.operands[counted:], body.args[counted:]
+        links += [(initial, carries), (initial, op.results), (body.results, carries)]
+    for sources, dependents in links:
+        yield from (
+            _Edge(a, b) for a, b in zip(sources, dependents, strict=True) if b.type.is_float
+        )
+
+
+def _backward_edges(op: Op, edges: Iterable[_Edge]) -> Iterator[_Edge]:
+    """How the results of a gradient op depend on its seeds and on the forward values."""
+    request = GradientRequest.of(op)
+    for seed, target in zip(request.seeds, request.targets, strict=False):
+        yield _Edge(seed, (op, target))
+    for source, dependent, slope, _ in edges:
+        yield _Edge((op, dependent), (op, source), slope)
+        yield from (_Edge(node, (op, source), ((op, dependent), *slope)) for node in set(slope))
+    for value, result in zip(request.wrt, op.results, strict=True):
+        yield _Edge((op, value), result)
