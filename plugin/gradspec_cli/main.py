@@ -11,7 +11,11 @@ from importlib.metadata import version
 from gradspec import LoadError
 
 COMMANDS = {
+    "backends": "list the installed backends",
     "check": "validate case files without running them",
+    "merge": "join the results files of shards",
+    "new-backend": "write an adapter package to start from",
+    "record": "fill in missing expected values from the oracle",
     "show": "print a case's IR",
 }
 

@@ -1,0 +1,1 @@
+"""What `gradspec verify` and `gradspec record` do with the eager oracle."""

@@ -1,0 +1,44 @@
+"""`gradspec record`: fill in the expected values that case files leave as `null`."""
+
+from __future__ import annotations
+
+import argparse
+import sys
+from pathlib import Path
+
+from gradspec import LoadError
+from gradspec.casefile import case_files, read_text
+from gradspec.harness.storage import write_atomically
+from gradspec_cli.main import CommandError
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "paths", nargs="+", type=Path, metavar="FILE", help="case files, or folders of them"
+    )
+
+
+def run(args: argparse.Namespace) -> int:
+    files = {file.resolve(): file for path in args.paths for file in case_files(path)}
+    if not files:
+        raise CommandError(f"no case files (.yaml or .yml) in {', '.join(map(str, args.paths))}")
+    faults = [fault for file in files.values() for fault in _record_file(file)]
+    for fault in faults:
+        print(fault, file=sys.stderr)
+    return 1 if faults else 0
+
+
+def _record_file(file: Path) -> list[LoadError]:
+    from gradspec_cli.oracle.recording import record  # Here, so that --help need not load torch.
+
+    try:
+        original = read_text(file)
+        text, filled, faults = record(original, file)
+        if filled and read_text(file) != original:
+            raise LoadError("it changed while the oracle ran; nothing is written", file=str(file))
+    except LoadError as error:
+        return [error]
+    if filled:
+        write_atomically(file, text)
+    print(f"{file}: recorded {filled} value{'' if filled == 1 else 's'}")
+    return faults
