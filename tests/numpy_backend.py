@@ -85,7 +85,7 @@ class Tiny(gradspec.Backend):
     def __init__(self, device="cpu", lacks="", emulates="", offset="0", bundled=None):
         super().__init__(device)
         self.unsupported = {name: "not built yet" for name in lacks.split(",") if name}
-        self.emulated = {name: "done by hand" for name in emulates.split(",") if name}
+        self.emulated = {name: "done by the adapter" for name in emulates.split(",") if name}
         self.offset = float(offset)
         self.expectations = bundled
 

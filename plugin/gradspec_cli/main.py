@@ -17,6 +17,7 @@ COMMANDS = {
     "new-backend": "write an adapter package to start from",
     "record": "fill in missing expected values from the oracle",
     "show": "print a case's IR",
+    "verify": "check expected values against the oracle and finite differences",
 }
 
 

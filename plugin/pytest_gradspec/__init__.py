@@ -13,6 +13,7 @@ import pytest
 from pytest_gradspec.flags import BACKEND_FLAG, FLAGS
 
 ALIAS = "--backend"
+ALIASED = pytest.StashKey[bool]()
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -22,11 +23,14 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 
 @pytest.hookimpl(wrapper=True)
-def pytest_load_initial_conftests(args: list[str], parser: pytest.Parser) -> Generator[None]:
+def pytest_load_initial_conftests(
+    early_config: pytest.Config, args: list[str], parser: pytest.Parser
+) -> Generator[None]:
     """Claim `--backend` only if it was typed and no conftest.py has: others use that flag too."""
     yield
     if _has_alias(args) and _has_alias(parser.parse_known_and_unknown_args(args)[1]):
         parser.getgroup("gradspec").addoption(ALIAS, dest="gradspec_backend", **BACKEND_FLAG)
+        early_config.stash[ALIASED] = True
 
 
 def pytest_configure(config: pytest.Config) -> None:

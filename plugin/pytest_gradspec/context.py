@@ -13,6 +13,8 @@ CONTEXT = "gradspec_context"
 """On each process's first report."""
 ERROR = "gradspec_error"
 """In an xdist worker's output: why it ran nothing."""
+RERUNS = "gradspec_reruns"
+"""In an xdist worker's input: its share of the run's reruns."""
 EXPECTATIONS = "gradspec_expectations"
 """In an xdist worker's input, since a remote one does not have the file."""
 

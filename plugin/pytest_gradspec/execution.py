@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import contextlib
-import math
+import itertools
 import shlex
 from collections.abc import Generator, Iterator
 from pathlib import Path
@@ -22,7 +22,7 @@ from gradspec.harness.judge import features_of, job_for, judge
 from gradspec.harness.results import Attempt, Result
 from gradspec.harness.runner import Runner, StartupError
 from gradspec.suite import SUITE_VERSION
-from pytest_gradspec import context
+from pytest_gradspec import ALIASED, context
 from pytest_gradspec.collection import Collection
 from pytest_gradspec.context import Context, ExpectationsSource
 from pytest_gradspec.nodes import CaseFailed, CaseItem
@@ -42,9 +42,10 @@ class Execution:
         self.runner = Runner(settings.spec)
         self.reruns = settings.reruns if settings.spec.isolation == "worker" else 0
         self._introduced = False
+        self._nodes = itertools.count()
         self._named: ExpectationsSource | None = None
         if workerinput := getattr(config, "workerinput", None):
-            self.reruns = math.ceil(self.reruns / workerinput["workercount"])
+            self.reruns = workerinput[context.RERUNS]
             if sent := workerinput.get(context.EXPECTATIONS):
                 self._named = ExpectationsSource.model_validate_json(sent)
         elif settings.expectations not in (None, NO_EXPECTATIONS):
@@ -53,6 +54,8 @@ class Execution:
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_configure_node(self, node: Any) -> None:
+        share = len(range(next(self._nodes), self.reruns, node.workerinput["workercount"]))
+        node.workerinput[context.RERUNS] = share
         if self._named:
             node.workerinput[context.EXPECTATIONS] = self._named.model_dump_json()
 
@@ -148,7 +151,7 @@ class Execution:
         return graphs
 
     def _rerun_command(self, item: CaseItem) -> str:
-        arguments = self.settings.spec.pytest_arguments()
+        arguments = self.settings.spec.pytest_arguments(alias=ALIASED in self.config.stash)
         if self.settings.expectations:
             arguments.append(f"--gradspec-expectations={self.settings.expectations}")
         return shlex.join(["pytest", *arguments, f"{item.place.argument}::{item.name}"])

@@ -9,18 +9,17 @@ from pathlib import Path
 
 import pytest
 
-from gradspec.harness.runner import BackendSpec
+from gradspec.harness.runner import SPEC_FLAGS, BackendSpec
 from pytest_gradspec.flags import DEFAULT_RERUNS
 
 NO_EXPECTATIONS = "none"
 
 
-def backend_spec(arguments: Namespace, prefix: str = "") -> BackendSpec:
+def backend_spec(arguments: Namespace, prefix: str = "", *, name: str = "") -> BackendSpec:
     """From the values of `flags.BACKEND_FLAGS`."""
-    names = ("python", "device", "timeout", "startup_timeout", "isolation")
-    given = {name: value for name in names if (value := getattr(arguments, prefix + name))}
+    given = {key: value for key in SPEC_FLAGS if (value := getattr(arguments, prefix + key))}
     options = dict(getattr(arguments, prefix + "option") or ())
-    return BackendSpec(getattr(arguments, prefix + "backend"), options=options, **given)
+    return BackendSpec(name or getattr(arguments, prefix + "backend"), options=options, **given)
 
 
 @dataclass(frozen=True)

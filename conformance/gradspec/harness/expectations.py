@@ -15,11 +15,17 @@ from packaging.version import InvalidVersion, Version
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from gradspec.casefile.document import Document, Strict
+from gradspec.errors import ERROR_KINDS
 from gradspec.harness.job import START_UP
 from gradspec.harness.results import BackendRecord, Result, Status, ToleranceOverride
 from gradspec.harness.storage import check_format
+from gradspec.ir.features import FEATURES
+from gradspec.ir.types import DTYPES
+from gradspec.ops import SIGNATURES
 
 FORMAT = 1
+NAMES = {*FEATURES, *SIGNATURES, *DTYPES, *ERROR_KINDS, "op_counts"}
+"""All that an item's features can hold."""
 
 T = TypeVar("T")
 OneOrMore = Annotated[
@@ -45,8 +51,8 @@ def _check_phase(phase: str) -> str:
 class When(Strict):
     """All of the conditions that are given must hold."""
 
-    device: OneOrMore[str] = Field([])
-    dtype: OneOrMore[Literal["f16", "bf16", "f32", "f64"]] = Field([])
+    device: OneOrMore[str] = Field(default=[])
+    dtype: OneOrMore[Literal["f16", "bf16", "f32", "f64"]] = Field(default=[])
     version: Annotated[str, AfterValidator(_check_version)] | None = None
 
     def holds_for(self, backend: BackendRecord) -> bool:
@@ -65,9 +71,9 @@ class Entry(Strict):
     """The items that a pattern of `cases` matches or that use one of `features`, but `except`."""
 
     reason: Annotated[str, Field(min_length=1)]
-    cases: OneOrMore[str] = Field([])
-    features: OneOrMore[str] = Field([])
-    except_: OneOrMore[str] = Field([], alias="except")
+    cases: OneOrMore[str] = Field(default=[])
+    features: OneOrMore[str] = Field(default=[])
+    except_: OneOrMore[str] = Field(default=[], alias="except")
     when: When = When()
 
     @model_validator(mode="after")
@@ -110,9 +116,9 @@ class Override(Entry):
 class ExpectationsFile(Strict):
     format: Literal[1]
     suite: Annotated[int, Field(ge=0)]
-    pin: OneOrMore[Literal["device", "version"]] = Field([])
-    known: OneOrMore[Known] = Field([])
-    tolerances: OneOrMore[Override] = Field([])
+    pin: OneOrMore[Literal["device", "version"]] = Field(default=[])
+    known: OneOrMore[Known] = Field(default=[])
+    tolerances: OneOrMore[Override] = Field(default=[])
 
     @classmethod
     def parse(cls, text: str, file: Path | str) -> Self:
@@ -228,10 +234,11 @@ class Gate:
         return {} if result.status == "passed" else {"unexpected": result.outcome}
 
     def stale(self, results: Iterable[Result], absent: Iterable[tuple[str, str]]) -> Iterator[str]:
-        """The patterns that match no result, nor the (path, name) of a case that did not run."""
+        """Unknown features, and patterns that match neither a result nor an absent (path, name)."""
         results, absent = list(results), list(absent)
         keys = {key for result in results for key in (result.name, result.key)}
         for entry in (*self.known, *self.overrides):
+            yield from (f"{name} ({entry.reason})" for name in entry.features if name not in NAMES)
             for text in entry.cases:
                 if text in keys or any(matches(text, result) for result in results):
                     continue

@@ -22,6 +22,8 @@ Isolation: TypeAlias = Literal["worker", "case", "none"]
 
 DEFAULT_TIMEOUT = 60.0
 DEFAULT_STARTUP_TIMEOUT = 300.0
+SPEC_FLAGS = ("python", "device", "timeout", "startup_timeout", "isolation")
+"""The fields of `BackendSpec` that are each set by the flag of that name."""
 
 
 class StartupError(Exception):
@@ -41,13 +43,12 @@ class BackendSpec:
     startup_timeout: float = DEFAULT_STARTUP_TIMEOUT
     isolation: Isolation = "worker"
 
-    def pytest_arguments(self) -> list[str]:
+    def pytest_arguments(self, *, alias: bool = False) -> list[str]:
         """The flags that say the same to pytest. Defaults are left out."""
         default = BackendSpec(self.name)
-        names = ("python", "device", "timeout", "startup_timeout", "isolation")
-        changed = [name for name in names if getattr(self, name) != getattr(default, name)]
+        changed = [name for name in SPEC_FLAGS if getattr(self, name) != getattr(default, name)]
         return [
-            f"--gradspec-backend={self.name}",
+            f"--backend={self.name}" if alias else f"--gradspec-backend={self.name}",
             *(f"--gradspec-{name.replace('_', '-')}={getattr(self, name)}" for name in changed),
             *(f"--gradspec-option={key}={value}" for key, value in self.options.items()),
         ]

@@ -188,7 +188,7 @@ class Editor:
 
     def _pinned(self) -> dict[str, Any]:
         """A new entry's conditions: as the file already words them for this run, if it does."""
-        when = {}
+        when: dict[str, Any] = {}
         for key in self.file.pin:
             worded = next(filter(None, (getattr(e.when, key) for e in self.gate.known)), None)
             value = worded or getattr(self.run.backend, key)

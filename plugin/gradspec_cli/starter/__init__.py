@@ -1,0 +1,1 @@
+"""The files that `gradspec new-backend` copies."""
