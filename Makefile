@@ -9,6 +9,7 @@ conformance: .venv/installed
 test: lint
 	$(BIN)/pytest -q -n 2
 	$(BIN)/pytest -q --backend=reference
+	$(BIN)/gradspec verify
 
 lint: .venv/installed
 	$(BIN)/ruff check

@@ -47,8 +47,7 @@ class EagerExecutable(Executable):
         )
 
     def run(self, feed: Feed, fetch: Sequence[str]) -> dict[str, Array]:
-        self._check_feed(feed)
-        self._check_readers()
+        self.check(feed)
         # The step works on a copy, so one that raises changes nothing.
         interpreter = Interpreter(self.program, self.plan, self.memory.copy())
         outputs = interpreter.step(feed)
@@ -62,6 +61,11 @@ class EagerExecutable(Executable):
 
     def rewind(self, reader: str) -> None:
         self.memory.positions[self.program.readers[reader].name] = 0
+
+    def check(self, feed: Feed) -> None:
+        """Raise what a step must raise before any of its ops runs."""
+        self._check_feed(feed)
+        self._check_readers()
 
     def _check_feed(self, feed: Feed) -> None:
         for name, value in self.program.inputs.items():

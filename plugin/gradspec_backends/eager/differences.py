@@ -1,0 +1,183 @@
+"""Checks the oracle's own gradients against finite differences.
+
+A step is run once and logged. It is then replayed with one requested value moved a little, while
+everything that the gradient treats as constant is pinned to its logged content: stopped values,
+`no_grad`, the enclosing carries, state writes, predicates and dropout masks. So a difference is
+meaningful across stops and inside regions, and only a kink or a non-finite number defeats it.
+"""
+
+from __future__ import annotations
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from itertools import count
+from typing import Literal, NamedTuple
+
+import torch
+from torch import Tensor
+
+from gradspec.backend import Feed
+from gradspec.case import Step
+from gradspec.errors import BadFeed, EndOfData
+from gradspec.ir.graph import Op, Program
+from gradspec.ir.types import FLOATS
+from gradspec_backends.eager.backend import EagerExecutable
+from gradspec_backends.eager.interpreter import Interpreter
+from gradspec_backends.eager.tape import Question
+from gradspec_backends.eager.tensors import TORCH_DTYPES
+
+STEP = 1e-6
+RTOL = 1e-5
+ROUNDING = 1e-14
+"""The relative error that a step's arithmetic is assumed to leave in its targets."""
+
+Verdict = Literal["agrees", "differs", "inconclusive"]
+
+
+class Probe(NamedTuple):
+    """One gradient along one random direction, which tests all of its elements at once."""
+
+    step: int
+    line: int
+    verdict: Verdict
+    by_autograd: float
+    by_difference: float
+
+
+def probe_gradients(program: Program, steps: Sequence[Step]) -> Iterator[Probe]:
+    """Probe each gradient op at its first, second and last execution in every step."""
+    executable, directions = EagerExecutable(program, seed=0), torch.Generator().manual_seed(0)
+    for index, step in enumerate(steps):
+        for reader in step.rewind:
+            executable.rewind(reader)
+        try:
+            executable.check(step.feed)
+        except (BadFeed, EndOfData):
+            continue
+        log = _Log(executable, step.feed)
+        logged = _Logging(log)
+        logged.step(step.feed)
+        for op, calls in log.calls.items():
+            for call in {call.number: call for call in (*calls[:2], calls[-1])}.values():
+                for site, gradient in zip(call.wrt, call.gradients, strict=True):
+                    if gradient.numel():
+                        yield Probe(index, op.line, *_probe(log, call, site, gradient, directions))
+        executable.memory = logged.memory
+
+
+class _Call(NamedTuple):
+    """One execution of a gradient op. Gates go by their position in the log."""
+
+    number: int
+    seeds: Sequence[Tensor]
+    targets: Sequence[Tensor]
+    wrt: Sequence[int]
+    cut: frozenset[int]
+    gradients: Sequence[Tensor]
+
+
+@dataclass
+class _Log:
+    executable: EagerExecutable
+    feed: Feed
+    stops: list[Tensor] = field(default_factory=list)
+    gates: list[Tensor] = field(default_factory=list)
+    sites: dict[int, int] = field(default_factory=dict)
+    """From the id of a gate to its position."""
+    calls: defaultdict[Op, list[_Call]] = field(default_factory=lambda: defaultdict(list))
+
+
+class _InF64(Interpreter):
+    dtypes = TORCH_DTYPES | dict.fromkeys(FLOATS, torch.float64)
+
+    def __init__(self, log: _Log) -> None:
+        executable = log.executable
+        super().__init__(executable.program, executable.plan, executable.memory.copy())
+        self.log = log
+        # Iterators, so that the places of a parallel_do share them.
+        self.call_numbers = count()
+
+
+class _Logging(_InF64):
+    def stop(self, x: Tensor) -> Tensor:
+        self.log.stops.append(super().stop(x))
+        return self.log.stops[-1]
+
+    def gate(self, x: Tensor) -> Tensor:
+        gated = super().gate(x)
+        self.log.sites[id(gated)] = len(self.log.gates)
+        self.log.gates.append(gated)
+        return gated
+
+    def differentiate(self, op: Op, question: Question) -> list[Tensor]:
+        gradients, sites = super().differentiate(op, question), self.log.sites
+        call = _Call(
+            next(self.call_numbers),
+            question.seeds,
+            question.targets,
+            [sites[id(x)] for x in question.wrt],
+            frozenset(sites[id(x)] for x in question.cut),
+            gradients,
+        )
+        self.log.calls[op].append(call)
+        return gradients
+
+
+class _Arrived(Exception):
+    """A replay needs nothing past the call that it probes."""
+
+
+class _Replay(_InF64):
+    def __init__(self, log: _Log, call: _Call, site: int, shift: Tensor) -> None:
+        super().__init__(log)
+        self.call, self.site, self.shift = call, site, shift
+        self.stops, self.gates = iter(log.stops), enumerate(log.gates)
+        self.targets: list[Tensor] = []
+
+    def stop(self, x: Tensor) -> Tensor:
+        return next(self.stops)
+
+    def gate(self, x: Tensor) -> Tensor:
+        site, logged = next(self.gates)
+        if site in self.call.cut:  # Pinned, yet open to the gradients that earlier calls take.
+            x = logged.detach() + (x - x.detach()).nan_to_num()
+        return super().gate(x + self.shift if site == self.site else x)
+
+    def differentiate(self, op: Op, question: Question) -> list[Tensor]:
+        if next(self.call_numbers) == self.call.number:
+            self.targets += question.targets
+            raise _Arrived
+        return super().differentiate(op, question)
+
+
+def _change(log: _Log, call: _Call, site: int, shift: Tensor) -> float:
+    """By how much `shift` moves the sum of seeds times targets."""
+    replay = _Replay(log, call, site, shift)
+    with suppress(_Arrived):
+        replay.step(log.feed)
+    moved = zip(call.seeds, replay.targets, call.targets, strict=True)
+    return sum((seed * (new - old)).sum().item() for seed, new, old in moved)
+
+
+def _probe(
+    log: _Log, call: _Call, site: int, gradient: Tensor, random: torch.Generator
+) -> tuple[Verdict, float, float]:
+    # No element is left near zero, where a wrong gradient would hide.
+    noise = torch.randn(gradient.shape, generator=random, dtype=torch.float64)
+    direction = noise.sign() * (0.5 + noise.abs() / 2)
+    by_autograd = (gradient * direction).sum().item()
+    right = _change(log, call, site, STEP * direction) / STEP
+    left = -_change(log, call, site, -STEP * direction) / STEP
+    central = (left + right) / 2
+    weighted = zip(call.seeds, call.targets, strict=True)
+    rounding = ROUNDING * sum((seed * y).abs().sum().item() + 1 for seed, y in weighted) / STEP
+    error, size = abs(central - by_autograd), (gradient * direction).norm().item()
+    if not math.isfinite(error + rounding) or rounding > max(size, 1) / 1000:
+        return "inconclusive", by_autograd, central
+    if error <= RTOL * size + rounding:
+        return "agrees", by_autograd, central
+    # The two sides of a kink differ about as much as the error; those of a smooth point barely do.
+    return "inconclusive" if abs(right - left) > error / 100 else "differs", by_autograd, central
