@@ -35,6 +35,7 @@ FEATURES = {
     "shape_changing_carry": "a carry whose type is wider than its initial or its yielded value's",
     "shape_changing_branch": "an `if` whose branches yield different shapes",
     "aliased_result": "a region yields one value twice, or a value that it did not compute",
+    "captured_result": "a region yields a value of an enclosing block",
     "dynamic_shape": "a tensor with a dynamic dimension",
     "zero_size": "a tensor with a static dimension of 0",
     "ragged": "a ragged input",
@@ -91,6 +92,8 @@ def _region_features(op: Op, constants: set[Value]) -> Iterator[str]:
         computed = {result for inner in region.ops for result in inner.results}
         if len(computed.intersection(region.results)) < len(region.results):
             yield "aliased_result"
+        if not {*computed, *region.args}.issuperset(region.results):
+            yield "captured_result"
     if _has_dynamic_count(op, constants):
         yield "dynamic_trip_count"
     if op.name == "if":

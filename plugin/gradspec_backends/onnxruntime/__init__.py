@@ -1,0 +1,99 @@
+"""ONNX Runtime, forward only: `If`, `Loop` and sequences."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+import onnx
+import onnxruntime
+from onnxruntime.capi import onnxruntime_pybind11_state as errors
+
+from gradspec import Backend, BadFeed, EndOfData, Executable, Program, Unsupported
+from gradspec.adapting.places import unroll_places
+from gradspec.adapting.purity import thread_effects
+from gradspec.backend import Feed
+from gradspec.ir.types import Array
+from gradspec.walker import fed_arrays
+from gradspec_backends.onnxruntime.export import Exporter
+
+__all__ = ["OnnxRuntime"]
+
+PROVIDERS = {"cpu": "CPUExecutionProvider", "cuda": "CUDAExecutionProvider"}
+
+
+class OnnxRuntime(Backend):
+    version = onnxruntime.__version__
+    expectations = Path(__file__).with_name("expectations.yaml")
+    unsupported = {"gradient": "ONNX Runtime has no autodiff"}  # noqa: RUF012
+    emulated = {  # noqa: RUF012
+        "end_of_data": "ONNX has no readers, so the adapter feeds the batches and finds their end",
+        "captured_result": "copies an outer value that a region yields, as ONNX Runtime demands",
+        "parallel_do": "runs a copy of the body for each place, on one device",
+    }
+
+    def __init__(self, device: str = "cpu", provider: str | None = None) -> None:
+        super().__init__(device)
+        self.provider = provider or PROVIDERS.get(device)
+        available = onnxruntime.get_available_providers()
+        if self.provider not in available:  # ONNX Runtime would warn, and run on the CPU.
+            wanted = self.provider or f"for device {device}"
+            raise ValueError(f"no execution provider {wanted}; there are {', '.join(available)}")
+
+    def compile(self, program: Program) -> Executable:
+        return OnnxExecutable(program, self.provider)
+
+
+class OnnxExecutable(Executable):
+    """Passes the state and the batches through the model, as inputs and outputs."""
+
+    def __init__(self, program: Program, provider: str | None) -> None:
+        self.program = program
+        self.pure = thread_effects(unroll_places(program))
+        self.model = Exporter(program).model(self.pure.body)
+        with _translated_errors():
+            self.session = onnxruntime.InferenceSession(
+                self.model.SerializeToString(), providers=[provider], enable_fallback=False
+            )
+        self.states = {name: state.initial for name, state in program.states.items()}
+        self.streams = {name: iter(reader.batches) for name, reader in program.readers.items()}
+
+    def run(self, feed: Feed, fetch: Sequence[str]) -> Mapping[str, Array]:
+        program, fed = self.program, fed_arrays(self.program, feed)
+        arrays = [fed[value] for value in (*program.inputs.values(), *program.lengths.values())]
+        arrays += [*self.states.values(), *map(self._next, self.pure.reads)]
+        names = (declared.name for declared in self.model.graph.input)
+        with _translated_errors():
+            results = self.session.run(None, dict(zip(names, arrays, strict=True)))
+        outputs = dict(zip(program.output_names, results, strict=False))
+        self.states = dict(zip(program.states, results[len(outputs) :], strict=True))
+        return {name: outputs[name] for name in fetch}
+
+    def state(self) -> Mapping[str, Array]:
+        return self.states
+
+    def rewind(self, reader: str) -> None:
+        self.streams[reader] = iter(self.program.readers[reader].batches)
+
+    def dump(self) -> str:
+        return str(onnx.printer.to_text(self.model))
+
+    def _next(self, reader: str) -> Array:
+        batch = next(self.streams[reader], None)
+        if batch is None:
+            raise EndOfData(f"reader {reader} has no batch left")
+        return batch
+
+
+@contextmanager
+def _translated_errors() -> Iterator[None]:
+    try:
+        yield
+    except errors.NotImplemented as error:
+        raise Unsupported(str(error).rpartition(" : ")[2]) from error
+    except errors.InvalidArgument as error:
+        if re.search(r"(Got invalid dimensions|Invalid rank) for input", str(error)):
+            raise BadFeed(str(error)) from error
+        raise
