@@ -21,3 +21,32 @@ lint: .venv/installed
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[dev]"
 	touch $@
+
+# Each engine is pinned in requirements/NAME.txt and has an environment of its own, but for torch,
+# which gradspec itself needs.
+ENGINES := $(basename $(notdir $(wildcard requirements/*.txt)))
+ENGINE_TESTS := $(addprefix test-backend-,$(ENGINES) torch)
+
+.PHONY: test-backends $(ENGINE_TESTS)
+
+test-backends: $(ENGINE_TESTS)
+
+$(ENGINES:%=test-backend-%): test-backend-%: .venvs/%/installed
+
+test-backend-%: BACKEND = $*
+test-backend-%: ENGINE_PYTHON = .venvs/$*/bin/python
+test-backend-paddle2: BACKEND = paddle
+test-backend-torch: ENGINE_PYTHON = $(BIN)/python
+
+# A fault's script fails once the engine stops showing that fault.
+$(ENGINE_TESTS): test-backend-%: .venv/installed
+	$(BIN)/pytest -q --backend=$(BACKEND) --gradspec-python $(ENGINE_PYTHON) \
+		--gradspec-json build/results/$*.json
+	@set -e; for script in $(sort $(wildcard tests/engine_faults/$*/[!_]*.py)); do \
+		echo $(ENGINE_PYTHON) $$script; $(ENGINE_PYTHON) $$script; \
+	done
+
+.venvs/%/installed: requirements/%.txt
+	$(PYTHON) -m venv .venvs/$*
+	.venvs/$*/bin/python -m pip install --quiet --requirement $<
+	touch $@
