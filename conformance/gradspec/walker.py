@@ -11,7 +11,7 @@ from gradspec.backend import Feed, Ragged
 from gradspec.errors import Unsupported
 from gradspec.ir.graph import Block, Op, Program, Value
 from gradspec.ir.types import Array
-from gradspec.ops import SIGNATURES
+from gradspec.ops import SIGNATURES, Signature
 
 
 class Walker:
@@ -24,6 +24,8 @@ class Walker:
     """
 
     ops: ClassVar[Mapping[str, Callable[..., Any]]] = {}
+    signatures: ClassVar[Mapping[str, Signature]] = SIGNATURES
+    """Extend it for a program that was rewritten to hold ops of the adapter's own."""
 
     def __init__(self, program: Program) -> None:
         self.program = program
@@ -34,7 +36,7 @@ class Walker:
         """Raise `Unsupported` for any op or attribute that has no lowering, run or not."""
         for op in program.walk():
             if not hasattr(cls, f"lower_{op.name}"):
-                cls._lowering(op)
+                cls.table_entry(op)
 
     def bind(self, value: Value, native: Any) -> None:
         """Record the engine's object for a value. Override it to apply `value.stop_gradient`."""
@@ -61,8 +63,9 @@ class Walker:
     def lower(self, op: Op) -> Sequence[Any]:
         if handler := getattr(self, f"lower_{op.name}", None):
             return list(handler(op))
-        lowering, attrs = self._lowering(op)
-        made = lowering(*SIGNATURES[op.name].arguments(self.operands(op), op.attrs), **attrs)
+        lowering, attrs = self.table_entry(op)
+        arguments = self.signatures[op.name].arguments(self.operands(op), op.attrs)
+        made = lowering(*arguments, **attrs)
         return [made] if len(op.results) == 1 else list(made or ())
 
     def lower_declare(self, op: Op) -> Sequence[Any]:
@@ -70,7 +73,7 @@ class Walker:
         return ()
 
     @classmethod
-    def _lowering(cls, op: Op) -> tuple[Callable[..., Any], dict[str, Any]]:
+    def table_entry(cls, op: Op) -> tuple[Callable[..., Any], dict[str, Any]]:
         """The op's table entry, and the attributes to pass it.
 
         An entry need not take an attribute while it has its default, so one that a later suite
@@ -78,7 +81,7 @@ class Walker:
         """
         if op.name not in cls.ops:
             raise Unsupported(f"no lowering for op {op.name}")
-        lowering, signature = cls.ops[op.name], SIGNATURES[op.name]
+        lowering, signature = cls.ops[op.name], cls.signatures[op.name]
         attrs, accepted = signature.keywords(op.attrs), _keywords_of(lowering)
         if accepted is None:
             return lowering, attrs

@@ -1,0 +1,1 @@
+"""What several adapters share: rewrites that remove a construct which an engine lacks."""

@@ -1,0 +1,28 @@
+"""Turns an engine's errors into the language's."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import NamedTuple
+
+
+class Refusal(NamedTuple):
+    """An error by which an engine states a limit of its own."""
+
+    pattern: str
+    """Searched for in the error's message."""
+    kind: type[Exception]
+    reason: str
+
+
+@contextmanager
+def translating(refusals: Iterable[Refusal]) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        for pattern, kind, reason in refusals:
+            if re.search(pattern, str(error), re.DOTALL):
+                raise kind(reason) from error
+        raise

@@ -1,0 +1,82 @@
+"""Gradient requests for an engine that differentiates functions, and not graphs."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Sequence
+from itertools import chain
+
+from gradspec.adapting.rewriter import Rewriter
+from gradspec.ir.gradients import GradientRequest
+from gradspec.ir.graph import Block, Op, Program, Value, uses
+
+
+def outline_gradients(
+    body: Block, chosen: Callable[[GradientRequest, int], bool] = lambda request, depth: True
+) -> Block:
+    """Replace gradient ops of a pure block by `vjp(*primals, *seeds)`, which has one region.
+
+    The region is the function to differentiate: from the primals to the targets, through a copy
+    of the ops between them. Whatever else it needs it captures, so that is constant to this
+    gradient and not to a later one. The results are the primals' gradients. `chosen` gets each
+    request and the number of regions around it.
+    """
+    outliner = _Outliner(Program(body, {}, ()))
+    outliner.chosen = chosen
+    return outliner.close(body.args, outliner.block(body, body.args))
+
+
+class _Outliner(Rewriter):
+    chosen: Callable[[GradientRequest, int], bool]
+
+    def lower_grad(self, op: Op) -> Sequence[Value]:
+        request = self.request(op)
+        if not self.chosen(request, len(self.open_blocks) - 1):
+            return self.copy(op)
+        wrt = list(dict.fromkeys(request.wrt))
+        varied = [value for value in wrt if value not in request.no_grad]
+        replayed = _between(list(chain(*self.open_blocks)), varied, request)
+        # A requested value that is itself replayed gets its gradient through a zero added to it.
+        recomputed = {value for inner in replayed for value in inner.results}
+        primals = [
+            self.emit("zeros_like", value) if value in recomputed else value for value in wrt
+        ]
+        seeds = request.seeds or [self.emit("ones_like", target) for target in request.targets]
+
+        args = {value: Value(value.type, value.name, value.stop_gradient) for value in wrt}
+        copier = Rewriter(self.program)
+        copier.values = {value: args[value] for value in varied}
+        for inner in replayed:
+            for value, copy in zip(inner.results, copier.copy(inner), strict=True):
+                if value in varied:
+                    copier.bind(value, copier.emit("add", copy, args[value]))
+                elif value not in request.no_grad:
+                    copier.bind(value, copy)
+        function = copier.close(args.values(), copier.get(request.targets))
+
+        results = tuple(Value(value.type) for value in wrt)
+        self.append(Op("vjp", (*primals, *seeds), results, regions=(function,)))
+        if len(wrt) == len(request.wrt):
+            return results
+        return [self.emit("identity", results[wrt.index(value)]) for value in request.wrt]
+
+    lower_append_backward = lower_grad
+
+
+def _between(scope: Sequence[Op], sources: Collection[Value], request: GradientRequest) -> list[Op]:
+    """The ops that depend on a source and that a target needs, by any dataflow.
+
+    Flags and ops that cut gradients are not looked at: pruning is the engine's to do.
+    """
+    held = set(request.no_grad)
+    changed, downstream = set(sources), []
+    for op in scope:
+        used = uses(op)
+        if not changed.isdisjoint(used):
+            changed.update(value for value in op.results if value not in held)
+            downstream.append((op, used))
+    needed, ops = set(request.targets) - held, []
+    for op, used in reversed(downstream):
+        if not needed.isdisjoint(op.results):
+            needed.update(value for value in used if value not in held)
+            ops.append(op)
+    return ops[::-1]
