@@ -11,7 +11,15 @@ from gradspec.casefile.document import Document, unknown
 from gradspec.casefile.files import rules, suite_root
 from gradspec.errors import LoadError
 
-__all__ = ["SUITE_VERSION", "find_case", "load_suite", "rules", "suite_hash", "suite_root"]
+__all__ = [
+    "SUITE_VERSION",
+    "case_names",
+    "find_case",
+    "load_suite",
+    "rules",
+    "suite_hash",
+    "suite_root",
+]
 
 SUITE_VERSION = 1
 """Raised by each release that adds cases; those cases carry it as `since`."""
@@ -39,7 +47,7 @@ def find_case(id: str) -> tuple[Case, Variant]:
     path, _, item = id.rpartition("::")
     name, _, wanted = item.removesuffix("]").partition("[")
     files = case_files(_locate(Path(path)) if path else suite_root())
-    homes = {key: file for file in files for key in _case_names(file)}
+    homes = {key: file for file in files for key in case_names(file)}
     if name not in homes:
         hint = "; write FILE::NAME" if not path and Path(item).suffix else ""
         raise LoadError(unknown("case", name, homes) + hint, file=path or "the shipped suite")
@@ -56,7 +64,7 @@ def _locate(path: Path) -> Path:
     return shipped if path.parts[:1] == ("cases",) and not path.exists() else path
 
 
-def _case_names(file: Path) -> list[str]:
+def case_names(file: Path) -> list[str]:
     """Found without lowering any program, which is most of the cost of loading."""
     data = Document.read(file).data
     if not isinstance(data, dict):
