@@ -65,13 +65,15 @@ def _request_edges(op: Op) -> Iterator[Edge]:
         yield from ((source, result) for source in (*request.targets, *request.seeds, wrt))
 
 
-_STRUCTURED_EDGES: dict[str, Callable[[Op], Iterator[Edge]]] = {
+REGION_EDGES: dict[str, Callable[[Op], Iterator[Edge]]] = {
     "if": _if_edges,
     "while": _loop_edges,
     "for": _loop_edges,
     "parallel_do": _parallel_edges,
-    **dict.fromkeys(GRADIENT_OPS, _request_edges),
 }
+"""How each op with regions hands values into them, from trip to trip, and out."""
+
+_STRUCTURED_EDGES = REGION_EDGES | dict.fromkeys(GRADIENT_OPS, _request_edges)
 
 
 def gradient_edges(

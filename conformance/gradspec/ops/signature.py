@@ -35,6 +35,7 @@ class Operand:
     optional: bool = False
     """If an op has optional operands, its `present` attribute names those that it was given."""
     variadic: bool = False
+    """Only the last operand may be."""
     differentiable: bool = True
     """False where no gradient path passes, which is not the same as having no rule."""
 
@@ -67,8 +68,9 @@ class Signature:
         """One item per declared operand: a list for a variadic one, None for an absent one."""
         if self._is_plain:
             return list(items)
-        if self.operands[0].variadic:
-            return [list(items)]
+        if self.operands[-1].variadic:
+            fixed = len(self.operands) - 1
+            return [*items[:fixed], list(items[fixed:])]
         given = iter(items)
         return [
             None if operand.optional and operand.name not in attrs["present"] else next(given)
@@ -83,8 +85,8 @@ class Signature:
         """The declaration of each of an op's `count` operands."""
         if self._is_plain:
             return self.operands
-        if self.operands[0].variadic:
-            return self.operands * count
+        if self.operands[-1].variadic:
+            return self.operands[:-1] + self.operands[-1:] * (count - len(self.operands) + 1)
         return [o for o in self.operands if not o.optional or o.name in attrs["present"]]
 
     def has_default(self, op: Op, name: str) -> bool:

@@ -1,0 +1,1 @@
+"""Rewrites `grad`, `append_backward` and `minimize` into ordinary IR."""

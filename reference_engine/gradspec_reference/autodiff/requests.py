@@ -1,0 +1,143 @@
+"""Rewrites the gradient ops in program order, so each sees only ordinary ops before it."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from typing import TypeAlias
+
+import numpy as np
+
+from gradspec import Block, GradientRequest, Op, Program, Type, Value
+from gradspec.ir.gradients import unstopped_values
+from gradspec.ir.graph import State
+from gradspec.ir.types import numpy_dtype
+from gradspec_reference.autodiff.activity import Activity
+from gradspec_reference.autodiff.expansions import Expansion, expand
+from gradspec_reference.autodiff.rules import Rule
+from gradspec_reference.autodiff.sweep import StructuralRule, Sweep
+from gradspec_reference.emitter import Emitter, Sym, emit
+
+Scope: TypeAlias = list[list[Op]]
+"""The ops before a point: those of each enclosing block, outermost first, then of its own."""
+
+RequestRule: TypeAlias = Callable[["Rewriter", Op, Scope], list[Op]]
+
+
+@dataclass(frozen=True)
+class Autodiff:
+    """The tables that autodiff runs on."""
+
+    expansions: Mapping[str, Expansion]
+    requests: Mapping[str, RequestRule]
+    activity: Callable[[list[Op], Iterable[Value], Iterable[Value], set[Value]], Activity]
+    rules: Mapping[str, Rule]
+    structural_rules: Mapping[str, StructuralRule]
+    optimizers: Mapping[str, Callable[..., Sym]]
+
+
+class Rewriter:
+    def __init__(self, autodiff: Autodiff, program: Program) -> None:
+        self.autodiff = autodiff
+        self.program = program
+        self.states = dict(program.states)
+        self.frozen = {state.handle for state in self.states.values() if state.stops_gradient}
+        self.differentiated: Counter[str] = Counter()
+        """For each op name, how many ops got a backward."""
+
+    def run(self) -> Program:
+        body = self._block(expand(self.program.body, self.autodiff.expansions), [])
+        return replace(self.program, body=body, states=self.states)
+
+    def _block(self, block: Block, enclosing: Scope) -> Block:
+        ops: list[Op] = []
+        scope = [*enclosing, ops]
+        for op in block.ops:
+            if op.name in self.autodiff.requests:
+                backward = self.autodiff.requests[op.name](self, op, scope)
+                ops += backward
+            elif op.regions:
+                regions = tuple(self._block(region, scope) for region in op.regions)
+                ops.append(replace(op, regions=regions))
+            else:
+                ops.append(op)
+        return Block(block.args, tuple(ops), block.results)
+
+    def sweep(self, op: Op, scope: Scope, more_sources: Iterable[Value] = ()) -> Sweep:
+        """Emit the backward of a request. Ops of any block in `scope` may come to save values."""
+        request, autodiff = GradientRequest.of(op), self.autodiff
+        active = autodiff.activity(
+            [earlier for ops in scope for earlier in ops],
+            (*request.wrt, *more_sources),
+            request.targets,
+            self.frozen.union(request.no_grad),
+        )
+        rules = autodiff.rules, autodiff.structural_rules
+        sweep = Sweep(*rules, active, self.differentiated, Emitter(op.line))
+        ones = (emit("ones_like", sweep.sym(target)).value for target in request.targets)
+        for target, seed in zip(request.targets, request.seeds or ones, strict=True):
+            sweep.add(target, seed)
+        for ops in reversed(scope):
+            sweep.run(ops)
+        sweep.out.line = op.line
+        return sweep
+
+    @cached_property
+    def enabled_leaves(self) -> list[Value]:
+        roots = (value for value in self.program.externals if value not in self.frozen)
+        return unstopped_values(self.program.body.ops, roots)[1]
+
+    def new_slot(self, out: Emitter, parameter: Value, role: str, type: Type) -> Sym:
+        name = f"{parameter.name}@{role}{len(self.states)}"
+        shape = parameter.type.shape if type.rank else ()
+        handle = Value(Type(type.dtype, shape, "state"), name)
+        zeros = np.zeros([size or 0 for size in shape], numpy_dtype(type.dtype))
+        self.states[name] = State(name, handle, zeros, trainable=False)
+        return Sym(out, handle)
+
+
+def _with_results(sweep: Sweep, op: Op) -> list[Op]:
+    for value, result in zip(GradientRequest.of(op).wrt, op.results, strict=True):
+        sweep.out.append("identity", [sweep.cotangent(value)], [result])
+    return sweep.out.ops
+
+
+def rewrite_grad(rewriter: Rewriter, op: Op, scope: Scope) -> list[Op]:
+    return _with_results(rewriter.sweep(op, scope), op)
+
+
+def rewrite_append_backward(rewriter: Rewriter, op: Op, scope: Scope) -> list[Op]:
+    # The op lists only the leaves that it can see; those inside regions are requested too.
+    return _with_results(rewriter.sweep(op, scope, rewriter.enabled_leaves), op)
+
+
+def rewrite_minimize(rewriter: Rewriter, op: Op, scope: Scope) -> list[Op]:
+    request, sweep = GradientRequest.of(op), rewriter.sweep(op, scope)
+    settings = {key: value for key, value in op.attrs.items() if key not in ("groups", "optimizer")}
+    optimizer = rewriter.autodiff.optimizers.get(op.attrs["optimizer"])
+    for parameter in request.wrt:
+        if parameter not in sweep.cotangents:
+            continue
+        dtype, direction = parameter.type.dtype, sweep.sym(sweep.cotangents[parameter])
+        if optimizer:
+            # Half precision holds neither Adam's epsilon nor the squares of small gradients.
+            g = sweep.sym(sweep.cotangent(parameter))
+            g = _converted(g, "f64" if dtype == "f64" else "f32")
+            new_slot = partial(rewriter.new_slot, sweep.out, parameter)
+            direction = _converted(optimizer(g, new_slot, **settings), dtype)
+        rate = _converted(sweep.sym(*request.learning_rate), dtype)
+        sweep.out.infer("descend", parameter, direction.value, rate.value)
+    return sweep.out.ops
+
+
+def _converted(x: Sym, dtype: str) -> Sym:
+    return x if x.type.dtype == dtype else emit("astype", x, dtype=dtype)
+
+
+REQUEST_RULES: dict[str, RequestRule] = {
+    "grad": rewrite_grad,
+    "append_backward": rewrite_append_backward,
+    "minimize": rewrite_minimize,
+}

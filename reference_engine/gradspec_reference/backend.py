@@ -1,0 +1,143 @@
+"""The engine behind the `Backend` interface."""
+
+from __future__ import annotations
+
+import importlib
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from importlib.metadata import PackageNotFoundError, version
+
+import torch
+
+from gradspec import Backend, Executable, Program, Unsupported, ops
+from gradspec.backend import Feed
+from gradspec.errors import suggestion
+from gradspec.ir.types import Array
+from gradspec.ir.verifier import verify
+from gradspec_reference.autodiff.expansions import COUNTED_AS
+from gradspec_reference.autodiff.requests import Rewriter
+from gradspec_reference.dialect import SIGNATURES
+from gradspec_reference.engine import ENGINE, Engine
+from gradspec_reference.feeds import checked_arrays
+from gradspec_reference.passes.plan import Plan
+from gradspec_reference.runtime.containers import Cell
+from gradspec_reference.runtime.context import Context
+from gradspec_reference.runtime.device import missing_dtypes, open_device, to_array, to_tensor
+from gradspec_reference.runtime.executor import Executor
+
+
+class Reference(Backend):
+    """Options: `schedule` is "program", "hostile" or a seed; `verify=true` checks the IR after
+    autodiff and after each pass; `import` names modules that register a torch device."""
+
+    engine: Engine = ENGINE
+
+    def __init__(
+        self,
+        device: str = "cpu",
+        schedule: str | int = "program",
+        verify: str | bool = False,
+        **options: str,
+    ) -> None:
+        super().__init__(device)
+        for module in filter(None, options.pop("import", "").split(",")):
+            importlib.import_module(module)
+        for option in options:
+            hint = suggestion(option, ["schedule", "verify", "import"])
+            raise TypeError(f"the reference has no option '{option}'{hint}")
+        self.schedule = _schedule(str(schedule))
+        self.verifies = _boolean("verify", str(verify))
+        self.torch_device = open_device(device)
+        self.unsupported = missing_dtypes(self.torch_device)
+        self.version = f"{_own_version()}+torch{torch.__version__.partition('+')[0]}"
+
+    def compile(self, program: Program) -> ReferenceExecutable:
+        for dtype, reason in self.unsupported.items():
+            if dtype in program.features:
+                raise Unsupported(reason)
+        rewriter = Rewriter(self.engine.autodiff, program)
+        plan = Plan(rewriter.run(), self.schedule, on_host=self.torch_device.type == "cpu")
+        verified = None
+        for run_pass in self.engine.passes:
+            if self.verifies and plan.program is not verified:
+                verify(verified := plan.program, SIGNATURES)
+            run_pass(plan)
+        context = Context(plan, self.torch_device)
+        executor = Executor(self.engine.kernels, context)
+        return ReferenceExecutable(program, context, executor, rewriter.differentiated)
+
+
+class ReferenceExecutable(Executable):
+    def __init__(
+        self, program: Program, context: Context, executor: Executor, differentiated: Counter[str]
+    ) -> None:
+        self.program = program
+        self.context = context
+        self.executor = executor
+        self.differentiated = differentiated
+        device, states = context.device, context.plan.program.states
+        self.cells = {name: Cell(to_tensor(s.initial, device)) for name, s in states.items()}
+        self.homes = [context.home(value.type) for value in program.externals]
+        self.batches = {
+            name: [to_tensor(batch, device) for batch in reader.batches]
+            for name, reader in program.readers.items()
+        }
+        for name in self.batches:
+            self.rewind(name)
+
+    def run(self, feed: Feed, fetch: Sequence[str]) -> dict[str, Array]:
+        for name in fetch:
+            _require_known("output", name, self.program.outputs)
+        arrays = checked_arrays(self.program, feed)
+        with torch.inference_mode():  # No autograd; it also makes each kernel call cheaper.
+            tensors = map(to_tensor, arrays, self.homes)
+            results = self.executor([*tensors, *self.cells.values()])
+            outputs = dict(zip(self.program.output_names, results, strict=True))
+            return {name: to_array(outputs[name]) for name in fetch}
+
+    def state(self) -> dict[str, Array]:
+        return {name: to_array(self.cells[name].tensor) for name in self.program.states}
+
+    def rewind(self, reader: str) -> None:
+        _require_known("reader", reader, self.batches)
+        self.context.readers[reader] = iter(self.batches[reader])
+
+    def op_counts(self) -> dict[str, int]:
+        counts = dict.fromkeys(ops.SIGNATURES, 0)
+        for name, count in self.differentiated.items():
+            if (counted := COUNTED_AS.get(name, name)) in counts:
+                counts[counted] += count
+        return {f"{name}_grad": count for name, count in counts.items()}
+
+    def synchronize(self) -> None:
+        if not self.context.plan.on_host:
+            torch.accelerator.synchronize(self.context.device)
+
+    def dump(self) -> str:
+        return str(self.context.plan.program)
+
+
+def _require_known(what: str, name: str, known: Mapping[str, object]) -> None:
+    if name not in known:
+        raise ValueError(f"the program has no {what} '{name}'{suggestion(name, known)}")
+
+
+def _schedule(text: str) -> str | int:
+    if text.isdecimal():
+        return int(text)
+    if text not in ("program", "hostile"):
+        raise ValueError(f"schedule must be program, hostile or a seed, not '{text}'")
+    return text
+
+
+def _boolean(option: str, text: str) -> bool:
+    if text.lower() not in ("true", "false"):
+        raise ValueError(f"{option} must be true or false, not '{text}'")
+    return text.lower() == "true"
+
+
+def _own_version() -> str:
+    try:
+        return version("gradspec")
+    except PackageNotFoundError:  # A worker in another interpreter sees our code alone.
+        return "unknown"

@@ -1,0 +1,40 @@
+"""What the passes work on."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
+from typing import TypeAlias
+
+from gradspec import Block, Op, Program, Value
+
+
+@dataclass
+class Plan:
+    """A program and what is known about how to run it.
+
+    The tables are keyed by ops and blocks, so the passes that rewrite come before those that
+    fill them in.
+    """
+
+    program: Program
+    schedule: str | int = "program"
+    on_host: bool = True
+    """Whether the device is the host itself."""
+    after: defaultdict[Op, list[Op]] = field(default_factory=lambda: defaultdict(list))
+    """The ops of its block that an op must follow, beside those whose results it uses."""
+    order: dict[Block, list[Op]] = field(default_factory=dict)
+    in_place: set[Op] = field(default_factory=set)
+    dead_after: dict[Op, list[Value]] = field(default_factory=dict)
+
+    def set_body(self, body: Block) -> None:
+        self.program = replace(self.program, body=body)
+
+    def blocks(self) -> Iterator[Block]:
+        yield self.program.body
+        for op in self.program.walk():
+            yield from op.regions
+
+
+Pass: TypeAlias = Callable[[Plan], None]

@@ -1,0 +1,1 @@
+"""What runs in a step: generated code, kernels, and the values that they pass around."""

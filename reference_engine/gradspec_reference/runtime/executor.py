@@ -1,0 +1,104 @@
+"""Turns each block of a plan into a Python function, so a step is little more than kernel calls.
+
+    def block0(v0, v1):
+        v2 = k3(v0, c4); del v0
+        v5 = k6(v2, v1); del v2, v1
+        return (v5, )
+
+The source holds only names made here: no text of the program reaches it.
+"""
+
+from __future__ import annotations
+
+import traceback
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from gradspec import Block, Op, Value
+from gradspec_reference.runtime.context import Context, Kernel
+
+_FILE = "<gradspec reference>"
+_RUN_ONCE = ("constant", "zero")
+
+
+class Executor:
+    """Calling it runs the program's body, given the objects for its external values."""
+
+    def __init__(self, kernels: Mapping[str, Kernel], context: Context) -> None:
+        self._kernels = kernels
+        self._context = context
+        self._globals: dict[str, Any] = {}
+        self._names: dict[Value, str] = {}
+        self._constants: set[Value] = set()
+        self._ops_by_line: dict[str, list[Op]] = {}
+        program = context.plan.program
+        self._main = self._function(program.body, program.externals)
+
+    def __call__(self, externals: Iterable[Any]) -> Sequence[Any]:
+        try:
+            return self._main(*externals)  # type: ignore[no-any-return]
+        except Exception as error:
+            op = self._running_op(error)
+            if op:
+                error.add_note(f"in {op.name}, from line {op.line} of the program")
+            raise
+
+    def _running_op(self, error: Exception) -> Op | None:
+        frames = [(f.f_code, line) for f, line in traceback.walk_tb(error.__traceback__)]
+        for code, line in reversed(frames):
+            if code.co_filename == _FILE:
+                return self._ops_by_line[code.co_name][line - 2]
+        return None
+
+    def _global(self, prefix: str, content: Any) -> str:
+        name = f"{prefix}{len(self._globals)}"
+        self._globals[name] = content
+        return name
+
+    def _list(self, values: Iterable[Value]) -> str:
+        names = self._names
+        return "".join(names.setdefault(value, f"v{len(names)}") + ", " for value in values)
+
+    def _free(self, values: Iterable[Value]) -> str:
+        names = self._list(value for value in values if value not in self._constants)
+        return names and f"; del {names}"
+
+    def _function(self, block: Block, captures: Sequence[Value]) -> Any:
+        name = self._global("block", None)
+        lines = [f"def {name}({self._list((*block.args, *captures))}):"]
+        ops = self._ops_by_line[name] = []
+        for op in self._context.plan.order[block]:
+            if op.name in _RUN_ONCE:
+                self._constants.add(op.result)
+                self._names[op.result] = self._global("c", self._prepared(op)())
+            else:
+                lines.append(self._region_line(op) if op.regions else self._line(op))
+                ops.append(op)
+        lines.append(f"return ({self._list(block.results)})")
+        exec(compile("\n ".join(lines), _FILE, "exec"), self._globals)
+        return self._globals[name]
+
+    def _prepared(self, op: Op) -> Any:
+        return self._kernels[op.name](op, self._context)
+
+    def _line(self, op: Op) -> str:
+        operands = self._list(op.operands)
+        if op.name == "all_sum":
+            call = f"yield {operands[:-2]}"
+        else:
+            call = f"{self._global('k', self._prepared(op))}({operands})"
+        results = self._list(op.results)[:-2] or "_"
+        return f"{results} = {call}{self._free(self._context.plan.dead_after.get(op, ()))}"
+
+    def _region_line(self, op: Op) -> str:
+        used = dict.fromkeys(value for region in op.regions for value in region.captures())
+        captures = [value for value in used if value not in self._constants]
+        regions = self._global("r", [self._function(region, captures) for region in op.regions])
+        dead = self._context.plan.dead_after.get(op, ())
+        handed_over = [value for value in dead if value in op.operands and value not in used]
+        kernel = self._global("k", self._prepared(op))
+        return (
+            f"operands = [{self._list(op.operands)}]{self._free(handed_over)}; "
+            f"[{self._list(op.results)}] = {kernel}({regions}, operands, {self._list(captures)}); "
+            f"del operands{self._free(value for value in dead if value not in handed_over)}"
+        )

@@ -1,0 +1,129 @@
+"""Kernels of the network ops."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from gradspec.ops.inference import Pair
+from gradspec_reference.runtime.device import TORCH_DTYPES
+from gradspec_reference.runtime.tensor_kernels import Axes, Function, count, take, variance
+
+aten = torch.ops.aten
+
+
+def _batch_axes(x: Tensor) -> Axes:
+    return (0, *range(2, x.ndim))
+
+
+def _normalize_with(
+    x: Tensor, mean: Tensor, var: Tensor, scale: Tensor | None, bias: Tensor | None, eps: float
+) -> Tensor:
+    shape = (x.shape[1], *(1,) * (x.ndim - 2))
+    y = (x - mean.reshape(shape)) / (var.reshape(shape) + eps).sqrt()
+    y = y if scale is None else y * scale.reshape(shape)
+    return y if bias is None else y + bias.reshape(shape)
+
+
+def _normalize_batch(
+    x: Tensor, scale: Tensor | None, bias: Tensor | None, eps: float, skip_single: bool
+) -> Tensor:
+    axis = _batch_axes(x)
+    if skip_single and count(x, axis) == 1:
+        return x.clone()
+    return _normalize_with(x, x.mean(axis), variance(x, axis, False, 0), scale, bias, eps)
+
+
+def _move_statistics(
+    x: Tensor, mean: Tensor, var: Tensor, momentum: float, unbiased: bool, skip_single: bool
+) -> tuple[Tensor, Tensor]:
+    axis = _batch_axes(x)
+    size = count(x, axis)
+    if size == 0 or (skip_single and size == 1):
+        return mean, var
+    spread = variance(x, axis, False, correction=int(unbiased and size > 1))
+    return momentum * mean + (1 - momentum) * x.mean(axis), momentum * var + (1 - momentum) * spread
+
+
+def _conv2d_grad(position: int) -> Function:
+    wanted = [position == 0, position == 1, False]
+
+    def kernel(
+        g: Tensor,
+        other: Tensor,
+        like: Tensor,
+        stride: Pair,
+        padding: Pair,
+        dilation: Pair,
+        groups: int,
+    ) -> Any:
+        x, w = (other, like) if position else (like, other)
+        window = stride, padding, dilation, False, (0, 0), groups
+        return aten.convolution_backward.default(g, x, w, None, *window, wanted)[position]
+
+    return kernel
+
+
+def _avg_pool2d_grad(g: Tensor, like: Tensor, kernel: Pair, stride: Pair, padding: Pair) -> Any:
+    return aten.avg_pool2d_backward.default(g, like, kernel, stride, padding, False, True, None)
+
+
+def _pool_scatter(g: Tensor, indices: Tensor, like: Tensor) -> Tensor:
+    planes = g.new_zeros(like.shape)
+    planes.flatten(2).scatter_add_(2, indices.flatten(2), g.flatten(2))
+    return planes
+
+
+def _pool_gather(g: Tensor, indices: Tensor) -> Tensor:
+    return g.flatten(2).gather(2, indices.flatten(2)).reshape(indices.shape)
+
+
+def _one_hot(indices: Tensor, depth: int, dtype: str) -> Tensor:
+    classes = torch.arange(depth, device=indices.device)
+    return (indices.unsqueeze(-1) == classes).to(TORCH_DTYPES[dtype])
+
+
+def _cross_entropy(logits: Tensor, labels: Tensor) -> Tensor:
+    return -logits.log_softmax(-1).gather(-1, labels.long().unsqueeze(-1)).squeeze(-1)
+
+
+def _smooth_l1(x: Tensor, y: Tensor, beta: float) -> Tensor:
+    distance = (x - y).abs()
+    return torch.where(distance < beta, distance * distance / (2 * beta), distance - beta / 2)
+
+
+def _dropout_with_mask(x: Tensor, mask: Tensor, rate: float) -> Tensor:
+    return torch.where(mask, x / (1 - rate), 0)
+
+
+NETWORK: dict[str, Function] = {
+    "matmul": torch.matmul,
+    "relu_grad": lambda g, x: aten.threshold_backward.default(g, x, 0),
+    "gelu": functional.gelu,
+    "normal_cdf": lambda x: torch.erfc(x * -(0.5**0.5)) * 0.5,
+    "softmax": lambda x, axis: x.softmax(axis),
+    "log_softmax": lambda x, axis: x.log_softmax(axis),
+    "layer_norm": lambda x, scale, bias, eps: torch.layer_norm(x, x.shape[-1:], scale, bias, eps),
+    "normalize_batch": _normalize_batch,
+    "normalize_with": _normalize_with,
+    "move_statistics": _move_statistics,
+    "conv2d": torch.conv2d,
+    "conv2d_grad_input": _conv2d_grad(0),
+    "conv2d_grad_filter": _conv2d_grad(1),
+    "max_pool2d_with_indices": lambda x, kernel, **window: functional.max_pool2d(
+        x, kernel, **window, return_indices=True
+    ),
+    "pool_scatter": _pool_scatter,
+    "pool_gather": _pool_gather,
+    "avg_pool2d": lambda x, kernel, **window: functional.avg_pool2d(x, kernel, **window),
+    "avg_pool2d_grad": _avg_pool2d_grad,
+    "embedding": lambda table, ids, sparse: take(table, ids, 0),
+    "one_hot": _one_hot,
+    "cross_entropy": _cross_entropy,
+    "smooth_l1": _smooth_l1,
+    "dropout_mask": lambda x, rate: torch.rand_like(x, dtype=torch.float32) >= rate,
+    "dropout_with_mask": _dropout_with_mask,
+}
