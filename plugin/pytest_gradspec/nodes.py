@@ -41,16 +41,15 @@ class CaseFile(pytest.Collector):
             raise self.CollectError(str(error)) from None
         for case in cases:
             for variant in case.variants:
-                name = item_name(case, variant)
-                if self.wanted is None or {case.name, name} & self.wanted:
-                    yield CaseItem.from_parent(
-                        self, name=name, case=case, variant=variant, place=self.place
-                    )
+                if self.wanted is None or {case.name, item_name(case, variant)} & self.wanted:
+                    yield CaseItem.from_parent(self, case=case, variant=variant, place=self.place)
 
 
 class CaseItem(pytest.Item):
     def __init__(self, *, case: Case, variant: Variant, place: Location, **arguments: Any) -> None:
-        super().__init__(**arguments)
+        # An id that pytest derives from a name with brackets does not equal the one --lf stored.
+        name = item_name(case, variant)
+        super().__init__(name=name, nodeid=f"{place.id}::{name}", **arguments)
         self.case = case
         self.variant = variant
         self.place = place

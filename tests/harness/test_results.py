@@ -1,0 +1,84 @@
+"""The results file, shards and their merging."""
+
+import json
+import os
+
+import pytest
+
+from gradspec.harness.results import read_results
+from gradspec.harness.storage import write_atomically
+from gradspec.suite import SUITE_VERSION, suite_hash
+from gradspec_cli.main import main
+from plugin_runs import case, run, write_cases
+
+
+def test_the_file_is_strict_json_and_enough_for_a_report(pytester):
+    write_cases(pytester, case("good"), case("off", y="[2, nan]"))
+    run(pytester, "mine.yaml", "--gradspec-device=npu:1")
+    text = (pytester.path / "results.json").read_text()
+    document = json.loads(text, parse_constant=pytest.fail)
+    assert (document["format"], document["complete"]) == (1, True)
+    assert document["suite"] == {"version": SUITE_VERSION, "hash": suite_hash()}
+    assert (document["backend"]["device"], document["backend"]["version"]) == ("npu:1", "1.2")
+    assert document["environment"]["cores"] > 0
+    off = document["results"][1]
+    assert (off["id"], off["status"], off["phase"]) == ("mine.yaml::off[f32]", "wrong", "step 1")
+    assert (off["mismatches"][0]["expected"], off["mismatches"][0]["actual"]) == (
+        "[2, nan]",
+        "[2, 4]",
+    )
+    assert "y = x * 2" in off["program"] and "multiply" in off["features"] and off["digest"]
+
+
+def test_a_failed_write_leaves_the_old_file(tmp_path, monkeypatch):
+    def disk_full(descriptor):
+        raise OSError("disk full")
+
+    file = tmp_path / "results.json"
+    file.write_text("old")
+    monkeypatch.setattr(os, "fsync", disk_full)
+    with pytest.raises(OSError, match="disk full"):
+        write_atomically(file, "new")
+    assert list(tmp_path.iterdir()) == [file] and file.read_text() == "old"
+
+
+@pytest.fixture
+def shard(pytester):
+    write_cases(pytester, *(case(f"c{i}") for i in range(5)))
+
+    def run_shard(index, *flags):
+        run(pytester, "mine.yaml", f"--gradspec-shard={index}/3", *flags)
+        return str((pytester.path / "results.json").rename(f"{index}.json"))
+
+    return run_shard
+
+
+def test_shards_merge_into_the_whole_run(shard, tmp_path, capsys):
+    files, out = [shard(1), shard(2), shard(3)], tmp_path / "all.json"
+    assert main(["merge", *files, f"--out={out}"]) == 0
+    merged = read_results(out)
+    assert [result.name for result in merged.results] == [f"c{i}" for i in range(5)]
+    assert merged.complete and merged.selected == 5
+
+    assert main(["merge", *files[:2], f"--out={out}"]) == 1
+    assert "shard 3/3 is missing" in capsys.readouterr().out
+    assert not read_results(out).complete
+
+
+def test_merge_gates_on_a_failure(shard, capsys):
+    assert main(["merge", *(shard(i, "--gradspec-option=offset=1") for i in (1, 2, 3))]) == 1
+    assert "FAILED mine.yaml::c0[f32] - wrong in step 1" in capsys.readouterr().out
+
+
+def test_merge_refuses_what_does_not_belong(shard, pytester, capsys):
+    first = shard(1)
+    for other, message in {
+        (pytester.path / shard(2, "--gradspec-device=cuda")).read_text(): "its device is cuda",
+        (pytester.path / first).read_text(): "mine.yaml::c0[f32] is also in 1.json",
+        '{"format": 2}': "format 2 is newer",
+        '{"format": 1, "resu': "not a results file",
+        '{"format": 1}': "not a results file: complete",
+    }.items():
+        (pytester.path / "other.json").write_text(other)
+        assert main(["merge", first, "other.json"]) == 2
+        assert message in capsys.readouterr().err

@@ -1,0 +1,51 @@
+"""Runs the plugin on small case files, against the backends of `numpy_backend`."""
+
+import importlib
+import textwrap
+from pathlib import Path
+
+from gradspec.harness.results import read_results
+
+# pytester forgets the modules that a run imported, and extension modules do not load twice.
+for module in ("pytest_gradspec.activate", "gradspec.harness.update"):
+    importlib.import_module(module)
+
+BACKENDS = Path(__file__).with_name("numpy_backend.py")
+TINY = f"{BACKENDS}:Tiny"
+
+
+def case(name, mischief="", *, y="[2, 4]", op="x * 2", dtypes="[f32]", extra=""):
+    """A case that doubles [1, 2]."""
+    return textwrap.dedent(f"""\
+        {name}:
+          about: Doubles its input.
+          dtypes: {dtypes}
+          {extra}
+          program: |
+            # {mischief}
+            x = data(float[2])
+            y = {op}
+          steps:
+            - feed: {{x: [1, 2]}}
+              fetch: {{y: {y}}}
+        """)
+
+
+def write_cases(pytester, *cases, name="mine.yaml"):
+    path = pytester.path / name
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text("".join(cases), encoding="utf-8")
+
+
+def run(pytester, *arguments, backend=TINY, isolation="none", subprocess=False):
+    """pytest's outcome, with the results file as `run` and its results by key as `results`."""
+    file = pytester.path / "results.json"
+    file.unlink(missing_ok=True)
+    start = pytester.runpytest_subprocess if subprocess else pytester.runpytest_inprocess
+    flags = [f"--backend={backend}", f"--gradspec-json={file}", f"--gradspec-isolation={isolation}"]
+    outcome = start(*flags, "-p", "no:hypothesispytest", *arguments)
+    outcome.run = read_results(file) if file.exists() else None
+    outcome.results = {result.key: result for result in outcome.run.results} if outcome.run else {}
+    outcome.statuses = {result.name: result.status for result in outcome.results.values()}
+    outcome.text = "\n".join([*outcome.outlines, *outcome.errlines])
+    return outcome
