@@ -1,3 +1,4 @@
+import re
 import tracemalloc
 
 import numpy as np
@@ -72,6 +73,14 @@ def test_optional_keys():
     assert case.tolerance == (1e-5, 0)
     assert case.variants[0].steps[0].feed["x"].dtype.name == "bfloat16"
     assert f"did you mean '{rule}'" in refusal(with_key(f"rules: [{rule}x]")).cause
+
+
+@pytest.mark.parametrize("old", ["x", "w", "source", "dx"])
+@pytest.mark.parametrize(("name", "normal"), [("\xb5", "\u03bc"), ("e\u0301", "\xe9")])
+def test_names_that_python_normalises_still_match(old, name, normal):
+    (case,) = load_text(re.sub(rf"\b{old}\b", name, CASE))
+    step = case.variants[0].steps[1]
+    assert normal in (*step.feed, *step.state, *step.rewind, *step.fetch)
 
 
 def test_the_default_is_one_run_with_no_feed():

@@ -4,16 +4,18 @@ from __future__ import annotations
 
 from typing import Annotated, Any, Literal, TypeAlias
 
-from pydantic import Field, SkipValidation, TypeAdapter, field_validator
+from pydantic import AfterValidator, Field, SkipValidation, TypeAdapter, field_validator
 
 from gradspec.casefile.document import Fault, Strict, describe
 from gradspec.casefile.values import Count, Dense, Sequences
+from gradspec.casefile.yaml_tree import as_name
 
 FORMAT = 1
 """The newest version of the case-file format that this release reads."""
 
 ErrorKind: TypeAlias = Literal["no_gradient", "end_of_data", "bad_feed"]
 Dtype: TypeAlias = Literal["f16", "bf16", "f32", "f64"]
+Name: TypeAlias = Annotated[str, AfterValidator(as_name)]
 Bound: TypeAlias = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 
 
@@ -28,7 +30,7 @@ class WrittenStep(Strict):
     """One run of the executable."""
 
     # What a value may be depends on its type in the program, so the loader checks values.
-    rewind: list[str] = Field([], description="Readers to restart before the run.")
+    rewind: list[Name] = Field([], description="Readers to restart before the run.")
     feed: dict[str, SkipValidation[Dense | Sequences]] = Field(
         {}, description="Input values. An input keeps its value until it is fed again."
     )

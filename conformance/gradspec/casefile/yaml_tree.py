@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import math
 import re
+import unicodedata
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
@@ -131,6 +132,11 @@ def read_tree(text: str) -> Node:
         raise
 
 
+def as_name(text: str) -> str:
+    """A name as Python's parser spells it, so that the micro sign in a step finds a program's."""
+    return unicodedata.normalize("NFKC", text) if text.isidentifier() else text
+
+
 def _build(events: Iterator[Any], text: str, skipped: int) -> Node:
     root = Node(None, 0, 0)
     stack: list[_Open] = []
@@ -144,7 +150,10 @@ def _build(events: Iterator[Any], text: str, skipped: int) -> Node:
         if kind is yaml.ScalarEvent:
             event.value.encode()  # Raises for a lone surrogate.
             is_key = stack and stack[-1].is_mapping and stack[-1].key is None
-            value = event.value if is_key or event.style else _typed(event.value, start)
+            if is_key:
+                value = as_name(event.value)
+            else:
+                value = event.value if event.style else _typed(event.value, start)
             node = Node(value, start, end, event.style or "", weight=1 + len(event.value))
             anchor = event.anchor
         elif kind is yaml.SequenceStartEvent or kind is yaml.MappingStartEvent:
