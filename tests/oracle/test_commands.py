@@ -1,0 +1,212 @@
+"""`gradspec verify` and `gradspec record`, as a case's writer uses them."""
+
+import textwrap
+
+import numpy as np
+import pytest
+import torch
+
+from gradspec.casefile import load_file
+from gradspec_backends.eager import tape
+from gradspec_backends.eager.kernels import KERNELS
+from gradspec_cli.main import main
+
+
+@pytest.fixture
+def file(tmp_path):
+    return tmp_path / "cases.yaml"
+
+
+@pytest.fixture
+def command(file, capsys):
+    def run(name, text=None):
+        if text is not None:
+            file.write_bytes(text.encode())
+        status = main([name, str(file)])
+        return status, "".join(capsys.readouterr())
+
+    return run
+
+
+def case(program, *steps, keys=""):
+    lines = textwrap.indent(program.replace("; ", "\n"), "    ")
+    return f"one:\n{keys}  program: |\n{lines}\n  steps:\n" + "".join(f"    - {s}\n" for s in steps)
+
+
+CUBE = "x = data(float[2]); s = variable(float, init=1); assign(s, s * 2); dx = grad(x ** 3, x)"
+
+
+def test_verify_counts_what_each_method_covered(command):
+    steps = (
+        "{feed: {x: [1, 2]}, fetch: {dx: [3, 12]}}",
+        "{feed: {x: [1]}, raises: bad_feed, state: {s: 2}}",
+    )
+    status, output = command("verify", case(CUBE, *steps))
+    assert status == 0
+    assert [line.split() for line in output.splitlines()] == [
+        line.split()
+        for line in (
+            "1 cases agree with the oracle in f64",
+            "1 fetched values",
+            "1 states",
+            "1 expected errors",
+            "1 cases have gradients that agree with finite differences",
+            "1 gradients",
+            "ok: cases 1, faults 0",
+        )
+    ]
+
+
+@pytest.mark.parametrize(
+    ("checks", "complaint"),
+    [
+        ("fetch: {dx: [3, 12.00001]}", "fetch dx: 1 of 2 elements differ"),
+        ("state: {s: 1}", "state s: expected 1.0, got 2"),
+        ("raises: end_of_data", "expected end_of_data, got no error"),
+        ("fetch: {dx: null}", "fill it in with `gradspec record`"),
+    ],
+)
+def test_verify_refuses_a_wrong_expectation(command, file, checks, complaint):
+    status, output = command("verify", case(CUBE, f"{{feed: {{x: [1, 2]}}, {checks}}}"))
+    assert status == 1
+    assert complaint in output
+    assert f"{file}:" in output
+
+
+def test_verify_checks_an_error_of_the_whole_case(command):
+    text = case(
+        "x = data(float); g = grad(opaque(x), x)", "feed: {x: 1}", keys="  raises: no_gradient\n"
+    )
+    assert command("verify", text)[0] == 0
+    assert command("verify", text.replace("opaque", "identity"))[0] == 1
+
+
+def test_differences_catch_a_rule_that_the_oracle_and_the_case_both_get_wrong(command, monkeypatch):
+    monkeypatch.setitem(KERNELS, "sin", lambda x: torch.sin(x).detach() + 1.01 * (x - x.detach()))
+    text = case("x = data(float); dx = grad(sin(x), x)", "{feed: {x: 0}, fetch: {dx: 1.01}}")
+    status, output = command("verify", text)
+    assert status == 1
+    assert "the gradient on line 2 of the program" in output
+
+
+def test_differences_catch_a_cut_that_the_tape_ignores(command, monkeypatch):
+    honest = tape.differentiate
+    monkeypatch.setattr(tape, "differentiate", lambda question: honest(question._replace(cut=())))
+    program = "x = data(float); h = x * x; dx = grad(h * x, x, no_grad=[h])"
+    status, output = command("verify", case(program, "{feed: {x: 2}, fetch: {dx: 12}}"))
+    assert status == 1
+    assert "but finite differences give" in output
+
+
+def test_a_kink_is_counted_apart(command):
+    program = "x = data(float[3]); total = sum(grad(max(x), x))"
+    status, output = command("verify", case(program, "{feed: {x: [2, 2, 2]}, fetch: {total: 1}}"))
+    assert status == 0
+    assert "1   more are at a kink" in output
+    assert "agree with finite differences" not in output
+
+
+def test_a_case_about_a_narrow_dtype_is_counted_apart(command):
+    text = case(
+        "x = data(float); y = x + 1 - x",
+        "{feed: {x: 4096}, fetch: {y: 0}}",
+        keys="  dtypes: [f16]\n",
+    )
+    status, output = command("verify", text)
+    assert status == 0
+    assert "1 cases agree with it in their own dtypes only" in output
+    assert command("verify", text.replace("[f16]", "[f16, f32]"))[0] == 1
+
+
+def test_with_dropout_only_what_holds_for_every_mask_is_accepted(command):
+    program = "x = data(float); y = dropout(x); same = y - x * grad(y, x)"
+    assert command("verify", case(program, "{feed: {x: 3}, fetch: {same: 0}}"))[0] == 0
+    for drawn in 0, 6:
+        assert (
+            command("verify", case(program, f"{{feed: {{x: 3}}, fetch: {{y: {drawn}}}}}"))[0] == 1
+        )
+    status, output = command("record", case(program, "{feed: {x: 3}, fetch: {y: ~, same: ~}}"))
+    assert status == 1
+    assert "recorded 1 value" in output
+    assert "fetch 'y' depends on a dropout mask" in output
+
+
+BLANKS = """\
+# A comment, and odd   spacing.
+one:
+  dtypes: [f16]
+  program: |
+    x = data(float[2])  # null
+    s = variable(i32, init=1)
+    assign(s, s + 1)
+    y, same, zero = x * 3, x > 0, (x + 1) - 1 - x
+    e = exp(x)
+  steps:
+    - feed:   {x: [0.1, 2]}
+      fetch: {y: null, same: ~, zero: null, e: null}   # kept
+      state:
+        s:
+    - state: {s: null}
+"""
+FILLED = (
+    BLANKS.replace("y: null, same: ~, zero: null", "y: [0.3, 6], same: true, zero: 0")
+    .replace("e: null", "e: [1.105170918, 7.389056099]")
+    .replace("  s:\n", "  s: 2\n")
+    .replace("s: null", "s: 3")
+)
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_record_fills_blanks_from_f64_and_keeps_every_other_byte(command, file, newline):
+    assert command("record", BLANKS.replace("\n", newline)) == (0, f"{file}: recorded 6 values\n")
+    assert file.read_bytes().decode() == FILLED.replace("\n", newline)
+    assert command("record") == (0, f"{file}: recorded 0 values\n")
+    assert command("verify")[0] == 0
+
+
+@pytest.mark.parametrize(
+    "layout",
+    ["{{feed: {0}, fetch: {{y: ~, z: ~}}}}", "feed: {0}\n      fetch:\n        y:\n        z:"],
+)
+def test_record_wraps_long_arrays(command, file, layout):
+    program = "x = data(float[2, 3, 11]); y = tanh(x); z = reshape(y, [-1])"
+    assert command("record", case(program, layout.format("{x: {normal: 1}}")))[0] == 0
+    assert max(map(len, file.read_text().splitlines())) <= 100
+    (step,) = load_file(file)[0].variants[-1].steps
+    np.testing.assert_allclose(step.fetch["y"].value, np.tanh(step.feed["x"]), rtol=1e-9)
+
+
+def test_record_writes_the_digits_that_a_tight_tolerance_needs(command, file):
+    keys = "  dtypes: [f64]\n  tolerance: {rtol: 1e-15, atol: 0}\n"
+    text = case("x = data(float); y = x / 3", "{feed: {x: 1e-20}, fetch: {y: ~}}", keys=keys)
+    assert command("record", text)[0] == 0
+    assert f"y: {1e-20 / 3}}}" in file.read_text()
+
+
+def test_record_never_overwrites_a_value_and_says_when_one_is_wrong(command, file):
+    status, output = command("record", case(CUBE, "{feed: {x: 1}, fetch: {dx: 4}, state: {s: ~}}"))
+    assert status == 1
+    assert "is recorded, but fails on the oracle" in output
+    assert "fetch: {dx: 4}, state: {s: 2}" in file.read_text()
+
+
+@pytest.mark.parametrize(
+    ("program", "cause"),
+    [
+        ("x = data(float); y = grad(opaque(x), x)", "has no gradient rule"),
+        ("x = data(float); r = reader(float, batches=[]); y = read(r)", "has no batch left"),
+        ("x = data(float); y = array_read(array(float), 0)", "index 0 is out of range"),
+        ("x = data(float); y = tan(x)", "unknown op 'tan'"),
+    ],
+)
+def test_record_leaves_a_blank_that_has_no_value(command, file, program, cause):
+    text = case(program, "{feed: {x: 1}, fetch: {y: null}}")
+    status, output = command("record", text)
+    assert (status, file.read_text()) == (1, text)
+    assert cause in output
+
+
+@pytest.mark.parametrize("name", ["verify", "record"])
+def test_a_path_with_no_cases_is_an_error(name, tmp_path, capsys):
+    assert main([name, str(tmp_path)]) == main([name, str(tmp_path / "absent.yaml")]) == 2
+    assert "no case files" in capsys.readouterr().err
