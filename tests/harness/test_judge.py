@@ -7,12 +7,14 @@ import pytest
 
 import gradspec
 from gradspec.case import Expected, Tolerance
-from gradspec.casefile import load_text
+from gradspec.casefile import case_files, load_file, load_text
 from gradspec.harness import channel
 from gradspec.harness.compare import compare
 from gradspec.harness.judge import features_of, job_for, judge
 from gradspec.harness.observe import Host, observe
 from gradspec.ir.types import numpy_dtype
+from gradspec.ir.verifier import verify
+from gradspec.suite import suite_root
 
 NAN, INF = float("nan"), float("inf")
 
@@ -207,3 +209,16 @@ def test_arrays_cross_the_channel_in_pieces(array):
 def test_stray_bytes_on_the_channel_are_refused():
     with pytest.raises(channel.ChannelError):
         channel.take_frame(bytearray(b"hello"))
+
+
+def test_programs_cross_the_channel_unchanged():
+    def facts(program):
+        ops = [(op.name, op.line, repr(op.attrs), repr(op.results)) for op in program.walk()]
+        return str(program), ops, repr(program.states), repr(program.readers), program.features
+
+    for name in ("autodiff/pruning.yaml", "ops/ragged.yaml", "readers", "parallel/gradients.yaml"):
+        for file in case_files(suite_root() / name):
+            for program in (case.variants[0].program for case in load_file(file)):
+                copy = channel.decode(channel.encode(program))
+                verify(copy)
+                assert facts(copy) == facts(program)

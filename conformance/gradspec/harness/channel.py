@@ -10,16 +10,15 @@ import dataclasses
 import json
 import math
 import struct
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
 
-import gradspec
 from gradspec.backend import Ragged
 from gradspec.harness import job
-from gradspec.ir.graph import Program
-from gradspec.ir.types import NUMPY_NAMES, numpy_dtype
+from gradspec.ir.graph import Block, Op, Program, Reader, State, Value
+from gradspec.ir.types import NUMPY_NAMES, Type, numpy_dtype
 
 MAGIC = b"gspc"
 HEADER = struct.Struct("<4sQQ")
@@ -28,6 +27,7 @@ DTYPES_BY_NUMPY_NAME = {numpy_name: dtype for dtype, numpy_name in NUMPY_NAMES.i
 RECORDS: dict[str, type] = {
     record.__name__: record
     for record in (
+        *(Block, Program, Reader, State, Type),
         job.BackendInfo,
         job.Failure,
         job.Job,
@@ -43,9 +43,9 @@ class ChannelError(Exception):
 
 
 def encode(message: object) -> bytes:
-    data = bytearray()
-    text = json.dumps(_flatten(message, data)).encode()
-    return HEADER.pack(MAGIC, len(text), len(data)) + text + data
+    writing = Writing()
+    text = json.dumps([writing.flatten(message), writing.rows()]).encode()
+    return HEADER.pack(MAGIC, len(text), len(writing.data)) + text + writing.data
 
 
 def take_frame(buffer: bytearray) -> bytes | None:
@@ -64,42 +64,85 @@ def take_frame(buffer: bytearray) -> bytes | None:
 
 
 def decode(frame: bytes) -> Any:
-    """The inverse of `encode`, except that every sequence comes back as a tuple."""
+    """The inverse of `encode`. Arrays come back read-only."""
     end = HEADER.size + HEADER.unpack_from(frame)[1]
-    return _rebuild(json.loads(frame[HEADER.size : end]), memoryview(frame)[end:])
+    tree, rows = json.loads(frame[HEADER.size : end])
+    values = [Value(Type(dtype, tuple(shape), kind), *rest) for dtype, shape, kind, *rest in rows]
+    return Reading(memoryview(frame)[end:], values).rebuild(tree)
 
 
-def _flatten(value: Any, data: bytearray) -> Any:
-    """A JSON scalar, or a list whose first element says what the others are."""
-    if value is None or isinstance(value, str | int | float):
-        return value
-    if isinstance(value, np.ndarray | np.generic):
-        offset, dtype = len(data), DTYPES_BY_NUMPY_NAME[value.dtype.name]
-        data += np.asarray(value, numpy_dtype(dtype)).tobytes()
-        return ["array", dtype, value.shape, offset]
-    if isinstance(value, Program):
-        return ["program", value.source, value.output_names, value.dtype]
-    if isinstance(value, Mapping):
-        return ["mapping", {key: _flatten(item, data) for key, item in value.items()}]
-    if isinstance(value, tuple | list):
-        tag = "ragged" if isinstance(value, Ragged) else "tuple"
-        return [tag, *(_flatten(item, data) for item in value)]
-    names = [field.name for field in dataclasses.fields(value) if "local" not in field.metadata]
-    return ["record", type(value).__name__, {n: _flatten(getattr(value, n), data) for n in names}]
+class Writing:
+    """Flattens to JSON scalars, and lists whose first element says what the others are.
+
+    A program travels as IR, since lowering its source again would cost more than most cases take
+    to run. Its values compare by identity, so they go in a table and ops name them by index.
+    """
+
+    def __init__(self) -> None:
+        self.data = bytearray()
+        self.values: dict[Value, int] = {}
+
+    def flatten(self, item: Any) -> Any:
+        match item:
+            case None | str() | int() | float():
+                return item
+            case Op():
+                ends = self._indices(item.operands), self._indices(item.results)
+                parts = self.flatten(item.attrs), self.flatten(item.regions)
+                return ["op", item.name, *ends, *parts, item.line]
+            case Value():
+                return ["value", *self._indices([item])]
+            case tuple() | list():
+                return [type(item).__name__, *map(self.flatten, item)]
+            case np.ndarray() | np.generic():
+                offset, dtype = len(self.data), DTYPES_BY_NUMPY_NAME[item.dtype.name]
+                self.data += np.asarray(item, numpy_dtype(dtype)).tobytes()
+                return ["array", dtype, item.shape, offset]
+            case Mapping():
+                return ["mapping", {key: self.flatten(part) for key, part in item.items()}]
+        names = [field.name for field in dataclasses.fields(item) if "local" not in field.metadata]
+        return ["record", type(item).__name__, {n: self.flatten(getattr(item, n)) for n in names}]
+
+    def rows(self) -> list[tuple[Any, ...]]:
+        return [
+            (v.type.dtype, v.type.shape, v.type.kind, v.name, v.stop_gradient, v.literal)
+            for v in self.values
+        ]
+
+    def _indices(self, values: Iterable[Value]) -> list[int]:
+        return [self.values.setdefault(value, len(self.values)) for value in values]
 
 
-def _rebuild(node: Any, data: memoryview) -> Any:
-    match node:
-        case ["array", dtype, shape, offset]:
-            return np.frombuffer(data, numpy_dtype(dtype), math.prod(shape), offset).reshape(shape)
-        case ["program", source, outputs, dtype]:
-            return gradspec.parse(source, outputs=outputs, dtype=dtype)
-        case ["mapping", items]:
-            return {key: _rebuild(item, data) for key, item in items.items()}
-        case ["ragged", values, lengths]:
-            return Ragged(_rebuild(values, data), _rebuild(lengths, data))
-        case ["tuple", *items]:
-            return tuple(_rebuild(item, data) for item in items)
-        case ["record", name, fields]:
-            return RECORDS[name](**{key: _rebuild(item, data) for key, item in fields.items()})
-    return node
+@dataclasses.dataclass
+class Reading:
+    data: memoryview
+    values: list[Value]
+
+    def rebuild(self, node: Any) -> Any:
+        match node:
+            case ["op", name, operands, results, attrs, regions, line]:
+                ends = self._values(operands), self._values(results)
+                return Op(name, *ends, self.rebuild(attrs), self.rebuild(regions), line)
+            case ["mapping", parts]:
+                return {key: self.rebuild(part) for key, part in parts.items()}
+            case ["tuple", *parts]:
+                return tuple(map(self.rebuild, parts))
+            case ["list", *parts]:
+                return list(map(self.rebuild, parts))
+            case ["Ragged", *parts]:
+                return Ragged(*map(self.rebuild, parts))
+            case ["value", index]:
+                return self.values[index]
+            case ["array", dtype, shape, offset]:
+                flat = np.frombuffer(self.data, numpy_dtype(dtype), math.prod(shape), offset)
+                array = flat.reshape(shape).copy()  # A view might not be aligned.
+                array.flags.writeable = False
+                return array
+            case ["record", name, fields]:
+                return RECORDS[name](**{key: self.rebuild(part) for key, part in fields.items()})
+            case [tag, *_]:
+                raise ChannelError(f"a {tag} cannot cross the channel")
+        return node
+
+    def _values(self, indices: Iterable[int]) -> tuple[Value, ...]:
+        return tuple(self.values[index] for index in indices)

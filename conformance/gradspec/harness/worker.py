@@ -78,7 +78,7 @@ def _reply(host: Host, frame: bytes) -> object:
         if not isinstance(request.code, int | None):
             print(request.code, file=sys.stderr)
         os._exit(request.code if isinstance(request.code, int) else int(bool(request.code)))
-    except Exception as error:  # The program does not load in this interpreter.
+    except Exception as error:  # The request does not decode in this interpreter.
         host.enter(COMPILE)
         return host.failure(error)
 
