@@ -126,7 +126,7 @@ append_backward_skips_no_grad_input:
     dw = w.grad
   ops: {exp_grad: 1}
   steps:
-    - {feed: {x: [1, -0.5]}, fetch: {dw: 4.48168907}}
+    - {feed: {x: [1, -1.5]}, fetch: {dw: [4.48168907, 1.648721271]}}
 
 minimize_skips_differentiable_input:
   about: minimize requests no input, even one that does not stop gradients.

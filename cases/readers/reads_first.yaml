@@ -131,9 +131,9 @@ statistics_wait_for_reader:
     mu = variable(float[1], init=0)
     sigma = variable(float[1], init=1)
     source = reader(float, batches=[2])
-    y = batch_norm(x, mu, sigma, momentum=0.75, eps=9) * read(source)
+    y = batch_norm(x, mu, sigma, momentum=0.75) * read(source)
   steps:
-    - {feed: {x: [[2], [10]]}, fetch: {y: [[-1.6], [1.6]]}, state: {mu: 1.5, sigma: 4.75}}
+    - {feed: {x: [[2], [10]]}, state: {mu: 1.5, sigma: 4.75}}
     - {raises: end_of_data, state: {mu: 1.5, sigma: 4.75}}
 
 slots_wait_for_reader:

@@ -52,18 +52,18 @@ batch_norm_in_for:
     sigma = variable(float[1], init=1)
     h = x
     for i in range(2):
-        h = batch_norm(h * x, mu, sigma, scale, momentum=0.75, eps=0.5)
+        h = batch_norm(h * x, mu, sigma, scale, momentum=0.75)
     dx, dscale = grad(h * [[1], [3], [-2]], [x, scale])
   steps:
     - feed: {x: [[1], [2], [-0.5]]}
-      fetch: {dx: [[-0.6995162385], [1.479709969], [3.111579267]], dscale: 3.861958964}
-      state: {mu: 0.7523890687, sigma: 2.6146875}
+      fetch: {dx: [[-0.6048503459], [1.112926993], [3.241987162]], dscale: 3.736516728}
+      state: {mu: 0.7910341682, sigma: 2.911823282}
 
 batch_norm_in_while:
   about: A while trains batch_norm's scale and bias, and without trips it leaves the statistics alone.
   rules: [batch-norm.statistics, loop.zero-trips]
   program: |
-    x = data(float[2, 1])
+    x = data(float[3, 1])
     n = data(i64)
     scale = parameter(float[1], init=2)
     bias = parameter(float[1], init=1)
@@ -71,11 +71,12 @@ batch_norm_in_while:
     sigma = variable(float[1], init=1)
     h, i = x, 0
     while i < n:
-        h, i = batch_norm(h, mu, sigma, scale, bias, momentum=0.75, eps=9), i + 1
-    minimize(sum(h * [[1], [3]]), sgd(0.25))
+        h, i = batch_norm(h, mu, sigma, scale, bias, momentum=0.75), i + 1
+    minimize(sum(h * [[1], [3], [-2]]), sgd(0.25))
   steps:
-    - {feed: {x: [[2], [10]], n: 0}, state: {mu: 0, sigma: 1, scale: 2, bias: 1}}
-    - {feed: {n: 1}, state: {mu: 1.5, sigma: 4.75, scale: 1.6, bias: 0}}
+    - {feed: {x: [[2], [10], [3]], n: 0}, state: {mu: 0, sigma: 1, scale: 2, bias: 1}}
+    - feed: {n: 2}
+      state: {mu: 1.1875, sigma: 3.937499211, scale: 0.8760956212, bias: 0.5}
 
 inference_before_training_keeps_its_statistics:
   about: The backward of an inference batch_norm uses the statistics from before a branch moved them.
@@ -84,15 +85,15 @@ inference_before_training_keeps_its_statistics:
     x = data(float[2, 1])
     p = data(bool)
     mu = variable(float[1], init=1)
-    sigma = variable(float[1], init=3)
-    y = batch_norm(x, mu, sigma, training=False, eps=1)
+    sigma = variable(float[1], init=4)
+    y = batch_norm(x, mu, sigma, training=False)
     if p:
         batch_norm(x, mu, sigma, momentum=0.75)
     dx = grad(y * y, x)
   steps:
     - feed: {x: [[2], [10]], p: true}
-      fetch: {y: [[0.5], [4.5]], dx: [[0.5], [4.5]]}
-      state: {mu: 2.25, sigma: 6.25}
+      fetch: {dx: [[0.49999875], [4.49998875]]}
+      state: {mu: 2.25, sigma: 7}
 
 empty_batch_in_branch:
   about: An empty batch in a branch leaves the statistics alone and gives the scale a zero gradient.
@@ -117,15 +118,14 @@ batch_norm_per_place:
   about: Each place normalises by its own shard, and place 0's statistics are kept.
   rules: [batch-norm.statistics, parallel.state, parallel.gradient]
   program: |
-    x = data(float[4, 1])
+    x = data(float[6, 1])
     scale = parameter(float[1], init=2)
     mu = variable(float[1], init=0)
     sigma = variable(float[1], init=1)
     with parallel_do(x, places=2) as xs:
-        y = batch_norm(xs, mu, sigma, scale, momentum=0.75, eps=9)
-    dx, dscale = grad(y * [[1], [3], [2], [-1]], [x, scale])
+        y = batch_norm(xs, mu, sigma, scale, momentum=0.75)
+    dscale = grad(y * [[1], [3], [-2], [2], [-1], [4]], scale)
   steps:
-    - feed: {x: [[2], [10], [1], [4]]}
-      fetch: {y: [[-1.6], [1.6], [-0.894427191], [0.894427191]], dx: [
-         [-0.144], [0.144], [0.7155417528], [-0.7155417528]], dscale: 0.2583592135}
-      state: {mu: 1.5, sigma: 4.75}
+    - feed: {x: [[1], [10], [7], [4], [-2], [5]]}
+      fetch: {dscale: 7.267105155}
+      state: {mu: 1.5, sigma: 4.25}

@@ -1,0 +1,111 @@
+"""Rewrites the generated tables of docs/spec.md: the rules, the ops and the features."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import groupby
+from pathlib import Path
+
+from gradspec.ir.features import FEATURES
+from gradspec.ir.types import DTYPES, FLOATS, INTEGERS, NUMBERS
+from gradspec.language.expressions import FORMS
+from gradspec.ops import SIGNATURES, Signature
+from gradspec.ops.signature import REQUIRED
+from gradspec.suite import rules
+
+SPEC = Path(__file__).resolve().parents[1] / "docs" / "spec.md"
+
+TOPICS = {
+    "Ops": ("op", "ragged", "sparse", "batch-norm", "dropout", "model"),
+    "Steps": ("step",),
+    "Gradients": ("grad",),
+    "Pruning": ("prune",),
+    "Regions": ("region", "branch", "loop"),
+    "Arrays": ("array",),
+    "State": ("state", "optimizer"),
+    "Readers": ("reader",),
+    "Places": ("parallel",),
+}
+"""The heading of the rules whose ids start with each prefix."""
+
+DTYPE_NAMES: dict[tuple[str, ...], str] = {
+    DTYPES: "any",
+    NUMBERS: "number",
+    FLOATS: "float",
+    INTEGERS: "integer",
+    ("bool",): "bool",
+}
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    def line(cells: Sequence[str]) -> str:
+        return "| " + " | ".join(cell.replace("|", r"\|") for cell in cells) + " |\n"
+
+    return line(header) + "|---" * len(header) + "|\n" + "".join(map(line, rows))
+
+
+def rule_tables() -> Iterator[str]:
+    topic_of = {prefix: topic for topic, prefixes in TOPICS.items() for prefix in prefixes}
+    rows: dict[str, list[tuple[str, str]]] = {topic: [] for topic in TOPICS}
+    for id, text in rules().items():
+        prefix = id.partition(".")[0]
+        if prefix not in topic_of:
+            raise SystemExit(f"the rule '{id}' has no heading; add '{prefix}' to TOPICS")
+        rows[topic_of[prefix]].append((f"`{id}`", text))
+    for topic, listed in rows.items():
+        yield f"### Rules: {topic.lower()}\n\n" + table(("Id", "Rule"), listed)
+
+
+def as_written(name: str) -> str:
+    """An op's call with its defaults, or its name alone if the source has no such call."""
+    if name not in FORMS:
+        return f"`{name}`"
+    defaults = FORMS[name][1]
+    parameters = (key if value is REQUIRED else f"{key}={value}" for key, value in defaults.items())
+    return f"`{name}({', '.join(parameters)})`"
+
+
+def operand_dtypes(signature: Signature) -> str:
+    """The dtypes that the shared operands take, then those of each operand that has its own."""
+    written = FORMS[signature.name][1] if signature.name in FORMS else {}
+    shared = [DTYPE_NAMES[operand.dtypes] for operand in signature.operands if operand.shared]
+    others = [
+        f"`{operand.name}` {DTYPE_NAMES[operand.dtypes]}"
+        for operand in signature.operands
+        if not operand.shared and operand.name in written
+    ]
+    return ", ".join([*shared[:1], *others])
+
+
+def op_tables() -> Iterator[str]:
+    for group, signatures in groupby(SIGNATURES.values(), lambda signature: signature.group):
+        rows = [(as_written(s.name), operand_dtypes(s), s.doc) for s in signatures]
+        yield f"### Ops: {group.lower()}\n\n" + table(("Op", "Operands", "Meaning"), rows)
+
+
+def feature_tables() -> Iterator[str]:
+    rows = ((f"`{name}`", meaning) for name, meaning in FEATURES.items())
+    yield table(("Feature", "Meaning"), rows)
+
+
+SECTIONS: dict[str, Callable[[], Iterator[str]]] = {
+    "rules": rule_tables,
+    "ops": op_tables,
+    "features": feature_tables,
+}
+
+
+def updated(text: str) -> str:
+    """`text` with what stands between each section's markers generated anew."""
+    for name, tables in SECTIONS.items():
+        start, end = f"<!-- generated: {name} -->\n", "<!-- end -->"
+        found = re.search(f"{start}(.*?){end}", text, re.DOTALL)
+        if not found:
+            raise SystemExit(f"{SPEC} lacks the markers {start.strip()} and {end}")
+        text = text[: found.start(1)] + "\n".join(["", *tables(), ""]) + text[found.end(1) :]
+    return text
+
+
+if __name__ == "__main__":
+    SPEC.write_text(updated(SPEC.read_text("utf-8")), "utf-8")
