@@ -8,10 +8,12 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
+
 from gradspec import limits
 from gradspec.ir.graph import Block, Op, Reader, State, Value
-from gradspec.ir.types import Type
-from gradspec.language.terms import Term, describe, is_literal, literal_array, natural_dtype
+from gradspec.ir.types import Array, Type, numpy_dtype
+from gradspec.language.terms import Normal, Term, describe, is_literal, literal_array, natural_dtype
 from gradspec.ops import SIGNATURES, Mismatch
 from gradspec.ops.signature import require
 
@@ -60,6 +62,8 @@ class Builder:
         self.calls: Counter[str] = Counter()
         self.work = 0
         self.stored_elements = 0
+        self.unfilled: list[tuple[Array, Array | Normal]] = []
+        """Reserved arrays, with what they will hold once the whole program is known to load."""
         self.depth = 0
 
     @property
@@ -100,12 +104,29 @@ class Builder:
 
     def checkpoint(self) -> Callable[[], None]:
         """A function that forgets the declarations made since, to lower a loop's body again."""
-        saved = dict(self.states), dict(self.readers), self.calls.copy()
+        saved = dict(self.states), dict(self.readers), self.calls.copy(), self.stored_elements
+        reserved = len(self.unfilled)
 
         def restore() -> None:
-            self.states, self.readers, self.calls = saved
+            self.states, self.readers, self.calls, self.stored_elements = saved
+            del self.unfilled[reserved:]
 
         return restore
+
+    def reserve(self, type: Type, content: Array | Normal) -> Array:
+        """An array of a static type, whose memory stays untouched until `fill_reserved`."""
+        self.stored_elements += type.size or 0
+        cause = f"the program's stored values are past {limits.MAX_STORED_ELEMENTS:,} elements"
+        require(self.stored_elements <= limits.MAX_STORED_ELEMENTS, cause)
+        array = np.empty([size or 0 for size in type.shape], numpy_dtype(type.dtype))
+        self.unfilled.append((array, content))
+        return array
+
+    def fill_reserved(self) -> None:
+        for array, content in self.unfilled:
+            with np.errstate(over="ignore"):
+                array[...] = content.draw(array.shape) if isinstance(content, Normal) else content
+            array.setflags(write=False)
 
     def emit(
         self,

@@ -23,7 +23,8 @@ def bind(
         raise Mismatch(f"takes at most {len(parameters)} arguments ({', '.join(parameters)})")
     given = dict(zip(parameters, args, strict=False))
     for name, term in keywords.items():
-        require(name in parameters, f"has no argument '{name}'{suggestion(name, parameters)}")
+        if name not in parameters:
+            raise Mismatch(f"has no argument '{name}'{suggestion(name, parameters)}")
         require(name not in given, f"got '{name}' twice")
         given[name] = term
     bound = {**parameters, **given}
@@ -229,6 +230,8 @@ def _sequence_sum(builder: Builder, x: Term) -> Term:
 
 def _target_assign(builder: Builder, rows: Term, match: Term, mismatch: Term) -> Term:
     lengths = _lengths_of(builder, rows)
+    if mismatch is None:
+        mismatch = False if rows.type.dtype == "bool" else 0
     weight = Type(rows.type.dtype if rows.type.is_float else builder.float_dtype)
     return apply(builder, "target_assign", rows, lengths, match, mismatch, weight)
 
@@ -265,6 +268,6 @@ OP_FORMS: dict[str, Form] = {
     "arange": (_arange, {"start": REQUIRED, "stop": None, "step": 1, "dtype": None}),
     "one_hot": (_one_hot, _with("one_hot", dtype=None)),
     "sequence_sum": (_sequence_sum, {"x": REQUIRED}),
-    "target_assign": (_target_assign, {"rows": REQUIRED, "match": REQUIRED, "mismatch": 0}),
+    "target_assign": (_target_assign, {"rows": REQUIRED, "match": REQUIRED, "mismatch": None}),
     "all_sum": (_all_sum, _with("all_sum")),
 }

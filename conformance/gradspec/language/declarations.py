@@ -4,22 +4,11 @@ from __future__ import annotations
 
 from functools import partial
 
-import numpy as np
-
-from gradspec import limits
 from gradspec.ir.graph import Reader, State, Value
 from gradspec.ir.types import Array, Type
 from gradspec.language.builder import Builder
 from gradspec.language.calls import Form
-from gradspec.language.terms import (
-    Normal,
-    Term,
-    describe,
-    frozen,
-    is_integer,
-    is_literal,
-    literal_array,
-)
+from gradspec.language.terms import Normal, Term, describe, is_integer, is_literal, literal_array
 from gradspec.ops import Mismatch
 from gradspec.ops.signature import REQUIRED, require
 
@@ -42,14 +31,10 @@ def _stored(builder: Builder, term: Term, type: Type) -> Array:
         require(type.admits(array.shape), f"a value of shape {list(array.shape)} is not {type}")
         return array
     require(type.is_static, f"only a list can give the shape of {type}")
-    builder.stored_elements += type.size or 0
-    cause = f"the program's stored values are past {limits.MAX_STORED_ELEMENTS:,} elements"
-    require(builder.stored_elements <= limits.MAX_STORED_ELEMENTS, cause)
-    shape = tuple(size or 0 for size in type.shape)
     if not isinstance(term, Normal):
-        return frozen(np.broadcast_to(literal_array(term, type.dtype), shape), type.dtype)
+        return builder.reserve(type, literal_array(term, type.dtype))
     require(type.is_float, f"normal cannot fill {type}")
-    return frozen(np.random.RandomState(term.seed).standard_normal(shape) * term.scale, type.dtype)
+    return builder.reserve(type, term)
 
 
 def _data(builder: Builder, name: str, type: Term, ragged: Term) -> Value:

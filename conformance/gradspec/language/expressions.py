@@ -101,7 +101,7 @@ class Evaluator(ABC):
         """Lower a helper's body at the current place, and give what it returns."""
 
     def find(self, name: str) -> Term:
-        return next((s.names[name] for s in self.scope.chain() if name in s.names), REQUIRED)
+        return self.scope.find(name)
 
     def lookup(self, name: str) -> Term:
         term = self.find(name)

@@ -16,10 +16,10 @@ class Usage(NamedTuple):
     """Names that it assigns on some path, in source order."""
 
 
-def _names(nodes: Iterable[ast.AST], context: type[ast.expr_context]) -> Iterator[str]:
+def _stored(nodes: Iterable[ast.AST]) -> Iterator[str]:
     for node in nodes:
         for part in ast.walk(node):
-            if isinstance(part, ast.Name) and isinstance(part.ctx, context):
+            if isinstance(part, ast.Name) and isinstance(part.ctx, ast.Store):
                 yield part.id
 
 
@@ -31,18 +31,28 @@ class Liveness:
     def __init__(self, tree: ast.Module) -> None:
         self._usages: dict[ast.stmt, Usage] = {}
         # A helper reads its free names where it is called, so naming it counts as reading them.
-        self._free: dict[str, frozenset[str]] = {}
-        free: dict[str, frozenset[str]] = {}
-        for node in _statements(tree.body):
-            if isinstance(node, ast.FunctionDef):
-                parameters = {argument.arg for argument in node.args.args}
-                reads = self.of_all(node.body).reads - parameters
-                free[node.name] = free.get(node.name, frozenset()) | reads
+        helpers = list(_helpers(tree.body))
+        self._free = {node.name: frozenset[str]() for node in helpers}
+        free = dict(self._free)
+        for node in reversed(helpers):  # An inner helper before the one that it stands in.
+            body = self.of_all(node.body)
+            reads = body.reads.union(*(free[inner.name] for inner in _helpers(node.body)))
+            free[node.name] |= reads.difference(body.assigns, (a.arg for a in node.args.args))
         self._free = free
         self._usages.clear()
 
+    def _loaded(self, node: ast.AST) -> Iterator[str]:
+        """The names in `node` that are read. Calling the op `mean` reads no value of that name."""
+        called = set()
+        for part in ast.walk(node):
+            if isinstance(part, ast.Call):
+                called.add(part.func)
+            is_op = part in called and getattr(part, "id", "") not in self._free
+            if isinstance(part, ast.Name) and isinstance(part.ctx, ast.Load) and not is_op:
+                yield part.id
+
     def reads(self, *nodes: ast.AST) -> frozenset[str]:
-        names = set(_names(nodes, ast.Load))
+        names = {name for node in nodes for name in self._loaded(node)}
         pending = list(names & self._free.keys())
         while pending:
             new = self._free.get(pending.pop(), frozenset()) - names
@@ -93,20 +103,20 @@ class Liveness:
                 return Usage(self.reads(test) | body.reads, assigns=body.assigns)
             case ast.For(target=target, iter=count):
                 usage = self._headed([count], [target], node.body)
-                return usage if _surely_unrolls(node) else usage._replace(kills=frozenset())
+                return usage if sure_trips(node) else usage._replace(kills=frozenset())
             case ast.With(items=items):
                 targets = [item.optional_vars for item in items if item.optional_vars]
                 return self._headed([item.context_expr for item in items], targets, node.body)
             case ast.FunctionDef(name=name):
                 return Usage(self.reads(*node.args.defaults), frozenset([name]), (name,))
-        stored = tuple(dict.fromkeys(_names([node], ast.Store)))
+        stored = tuple(dict.fromkeys(_stored([node])))
         updated = stored if isinstance(node, ast.AugAssign) else ()
         return Usage(self.reads(node).union(updated), frozenset(stored), stored)
 
     def _headed(
         self, header: Sequence[ast.expr], targets: Sequence[ast.expr], body: Sequence[ast.stmt]
     ) -> Usage:
-        bound, inner = tuple(_names(targets, ast.Store)), self.of_all(body)
+        bound, inner = tuple(_stored(targets)), self.of_all(body)
         reads = self.reads(*header) | inner.reads.difference(bound)
         return Usage(reads, inner.kills.union(bound), tuple(dict.fromkeys(bound + inner.assigns)))
 
@@ -114,14 +124,16 @@ class Liveness:
 _COMPOUND = (ast.If, ast.While, ast.For, ast.With)
 
 
-def _statements(body: Sequence[ast.stmt]) -> Iterator[ast.stmt]:
+def _helpers(body: Sequence[ast.stmt]) -> Iterator[ast.FunctionDef]:
     for node in body:
-        yield node
-        yield from _statements([*getattr(node, "body", ()), *getattr(node, "orelse", ())])
+        if isinstance(node, ast.FunctionDef):
+            yield node
+        yield from _helpers([*getattr(node, "body", ()), *getattr(node, "orelse", ())])
 
 
-def _surely_unrolls(node: ast.For) -> bool:
+def sure_trips(node: ast.For) -> int:
+    """How often an `unroll` repeats its body, if a plain number says so; otherwise 0."""
     match node.iter:
-        case ast.Call(args=[ast.Constant(value=int(count))]):
-            return is_unroll(node) and count > 0
-    return False
+        case ast.Call(args=[ast.Constant(value=int(count))]) if is_unroll(node):
+            return count
+    return 0

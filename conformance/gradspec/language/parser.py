@@ -37,6 +37,7 @@ def parse(source: str, outputs: Iterable[str] = (), dtype: str = "f32") -> Progr
     except (RecursionError, MemoryError):
         cause = "an expression is nested too deeply; split it into statements"
         raise _located(cause, source, lowering.builder.line) from None
+    lowering.builder.fill_reserved()
     verify(program)
     return program
 

@@ -25,7 +25,7 @@ from gradspec.ops.signature import require
 
 Live: TypeAlias = frozenset[str]
 
-_NOT_ON_EVERY_PATH = Unavailable("is not assigned on every path that leads here")
+_NOT_ON_EVERY_PATH = Unavailable("is not assigned on every path that leads here", False)
 _LOCAL = Unavailable("was declared inside a region, and is visible only there")
 
 
@@ -69,11 +69,16 @@ class RegionLowering(Evaluator):
         for name in self.liveness.of(node).assigns:
             self.scope.names[name] = results.get(name, _NOT_ON_EVERY_PATH)
 
-    def _declared(self, node: ast.stmt) -> dict[str, Term]:
-        """The names, assigned by `node`, that hold a declaration at the end of its region."""
-        terms = {name: self.scope.names.get(name) for name in self.liveness.of(node).assigns}
-        local = (State, Reader, Helper)
-        return {n: _LOCAL for n, term in terms.items() if isinstance(term, local) or term is _LOCAL}
+    def _held_back(self, node: ast.stmt) -> dict[str, Term]:
+        """The names, assigned by `node`, that cannot leave its region, each with the cause."""
+        held_back = {}
+        for name in self.liveness.of(node).assigns:
+            term = self.scope.names.get(name)
+            if isinstance(term, State | Reader | Helper):
+                held_back[name] = _LOCAL
+            elif isinstance(term, Unavailable) and term.outlasts_region:
+                held_back[name] = term
+        return held_back
 
     def _predicate(self, node: ast.expr) -> Value:
         value = self.builder.value(self.evaluate(node), "a predicate")
@@ -90,7 +95,7 @@ class RegionLowering(Evaluator):
             with self._region("if", {}) as block:
                 self.statements(body, live)
                 branches.append((block, self._yieldable(wanted)))
-                results |= self._declared(node)
+                results |= self._held_back(node)
         (then, a), (otherwise, b) = branches
         merged: list[tuple[Value, Value, Value]] = []
         for name in wanted:
@@ -161,7 +166,7 @@ class RegionLowering(Evaluator):
                 self.statements(node.body, live)
                 builder.line = node.lineno
                 yielded = {n: self.value_of(n) for n in initial}
-                declared = self._declared(node)
+                held_back = self._held_back(node)
             wider = {n: _widened(n, types[n], value.type) for n, value in yielded.items()}
             kept = {n: v for n, v in ragged.items() if builder.lengths.get(yielded[n]) is v}
             if (wider, kept) == (types, ragged):
@@ -172,7 +177,7 @@ class RegionLowering(Evaluator):
         operands = [*(counted[1:] if counted else ()), *initial.values()]
         regions.append(body.close(yielded.values()))
         builder.emit(name, operands, list(results.values()), regions=regions)
-        self._leave(node, declared | results)
+        self._leave(node, held_back | results)
 
     def lower_with(self, node: ast.With, live: Live) -> None:
         builder = self.builder
@@ -195,9 +200,9 @@ class RegionLowering(Evaluator):
         with self._region("parallel_do", bound, shards) as body:
             self.statements(node.body, live)
             parts = self._yieldable(n for n in self.liveness.of(node).assigns if n in live)
-            declared = self._declared(node)
+            held_back = self._held_back(node)
         for name in [name for name, part in parts.items() if part.type.kind == "array"]:
-            declared[name] = Unavailable("is an array, which cannot leave parallel_do; stack it")
+            held_back[name] = Unavailable("is an array, which cannot leave parallel_do; stack it")
             del parts[name]
         results = _fresh({name: _joined_type(part.type, places) for name, part in parts.items()})
         whole = dict(zip(shards, operands, strict=True))
@@ -207,7 +212,7 @@ class RegionLowering(Evaluator):
         attrs = {"places": places, "split_by": tuple(split_by)}
         regions = [body.close(parts.values())]
         builder.emit("parallel_do", operands, list(results.values()), attrs, regions)
-        self._leave(node, declared | results)
+        self._leave(node, held_back | results)
 
     def _parallel_header(self, node: ast.With) -> tuple[list[Value], list[str], int]:
         match node.items:

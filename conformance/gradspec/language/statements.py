@@ -5,8 +5,10 @@ from __future__ import annotations
 import ast
 from collections.abc import Mapping, Sequence
 
+from gradspec.errors import suggestion
 from gradspec.ir.graph import Program, Reader, State, Value
 from gradspec.language.builder import annotate
+from gradspec.language.call_counts import CallCounts
 from gradspec.language.declarations import DECLARATIONS
 from gradspec.language.expressions import blaming, not_in_language
 from gradspec.language.liveness import Liveness, is_unroll
@@ -28,6 +30,7 @@ class Lowering(RegionLowering):
     def __init__(self, float_dtype: str) -> None:
         super().__init__(float_dtype)
         self.inlining: list[ast.FunctionDef] = []
+        self.call_counts = CallCounts()
 
     def program(self, tree: ast.Module, outputs: tuple[str, ...], source: str) -> Program:
         builder = self.builder
@@ -40,6 +43,9 @@ class Lowering(RegionLowering):
         return Program(body, builder.inputs, outputs, *declared, source, builder.float_dtype)
 
     def _output(self, name: str) -> Value:
+        if name not in self.scope.names:
+            values = (n for n, term in self.scope.names.items() if isinstance(term, Value))
+            raise Mismatch(f"unknown name '{name}'{suggestion(name, values)}")
         cause = f"'{name}' is a state: check it under `state`, or fetch a read, as in a = {name}"
         require(not isinstance(self.find(name), State), cause)
         value = self.value_of(name)
@@ -160,8 +166,10 @@ class Lowering(RegionLowering):
     def inline(self, helper: Helper, arguments: Mapping[str, Term]) -> Term:
         builder, node = self.builder, helper.node
         require(node not in self.inlining, f"'{node.name}' calls itself; helpers cannot recurse")
+        builder.afford(self.call_counts.least(helper))
+        builder.spend()  # A call that emits nothing still takes time.
         # As in Python, a name that the helper assigns is its own from the start.
-        unassigned = Unavailable(f"is read before '{node.name}' assigns it")
+        unassigned = Unavailable(f"is read before '{node.name}' assigns it", outlasts_region=False)
         names: dict[str, Term] = dict.fromkeys(self.liveness.of_all(node.body).assigns, unassigned)
         prefix = f"{node.name}.{builder.calls[node.name]}."
         builder.calls[node.name] += 1

@@ -14,7 +14,7 @@ import numpy as np
 from gradspec import limits
 from gradspec.ir.graph import Reader, State, Value
 from gradspec.ir.types import FLOATS, INTEGERS, Array, Type, numpy_dtype
-from gradspec.ops.signature import Mismatch, require
+from gradspec.ops.signature import REQUIRED, Mismatch, require
 
 Term: TypeAlias = Any
 """A `Value`, `Type`, `State` or `Reader`, a record below, None, a number or a list of terms."""
@@ -34,6 +34,9 @@ class Normal:
     seed: int
     scale: float
 
+    def draw(self, shape: tuple[int, ...]) -> Array:
+        return np.random.RandomState(self.seed).standard_normal(shape) * self.scale
+
 
 @dataclass(frozen=True)
 class Optimizer:
@@ -46,6 +49,8 @@ class Unavailable:
     """A name that cannot be read, and why. It is an error only if something does read it."""
 
     cause: str
+    outlasts_region: bool = True
+    """Whether the cause still explains the name after the region that it arose in."""
 
 
 @dataclass
@@ -62,6 +67,10 @@ class Scope:
         while scope:
             yield scope
             scope = scope.parent
+
+    def find(self, name: str) -> Term:
+        """What the name stands for here or in an enclosing scope, or REQUIRED."""
+        return next((scope.names[name] for scope in self.chain() if name in scope.names), REQUIRED)
 
     def qualified(self, name: str) -> str:
         """A declaration's name: `w`, `w.2` under `unroll`, `dense.0.w` in a helper's first call."""
@@ -129,10 +138,10 @@ def literal_array(literal: Term, dtype: str) -> Array:
             require(whole, f"{number} is a fraction beside {dtype}; convert the tensor with astype")
             bounds = np.iinfo(numpy_dtype(dtype))
             require(bounds.min <= number <= bounds.max, f"{number} does not fit in {dtype}")
-    return frozen(_regular(literal, np.float64 if dtype in FLOATS else np.int64), dtype)
+    return _frozen(_regular(literal, np.float64 if dtype in FLOATS else np.int64), dtype)
 
 
-def frozen(array: Array, dtype: str) -> Array:
+def _frozen(array: Array, dtype: str) -> Array:
     with np.errstate(over="ignore"):
         converted = np.array(array, numpy_dtype(dtype))
     converted.setflags(write=False)

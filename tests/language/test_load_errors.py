@@ -1,0 +1,214 @@
+"""Each fault in a program is a `LoadError` with its line and its cause."""
+
+import pytest
+
+import gradspec
+from gradspec.errors import LoadError
+from language.programs import OFFSET, lower
+
+W = "w = parameter(float[2], init=1)\n"
+R = "r = reader(float, batches=[1])\n"
+PLACES = "with parallel_do(x, places=2) as xs:\n"
+
+# The source, in which `#!` marks the line at fault if that is not the last; part of the cause.
+SYNTAX = [
+    ("y = (x", "never closed"),
+    ("import os", "Import is not part of the language"),
+    ("y = lambda: 1", "Lambda is not part of the language"),
+    ("y = [v for v in x]", "ListComp is not part of the language"),
+    ("while c:\n    break", "Break is not part of the language"),
+    ("y = c and c", "write & or |"),
+    ("y = not c", "write ~"),
+    ("y = x if c else x", "where(...)"),
+    ("y = 0 < n < 2", "chained comparison"),
+    ("y = n << 1", "LShift is not part of the language"),
+    ("y = 'text'", "not a real number"),
+    ("y = x.sum()", "only ops and helpers can be called"),
+    ("y = x.shape", "'.shape' cannot be read"),
+    ("x + 1", "an expression alone does nothing"),
+    ("x[0] = 1", "only names and name.stop_gradient"),
+    ("a, b = x, x, x", "cannot unpack 3 values into 2 names"),
+    ("y = [x, x]", "'y' cannot be bound to a list"),
+    ("return x", "return must be the last statement"),
+    ("for v in x: pass", "for i in range(n)"),
+    ("for i in range(1, 3): pass", "for i in range(n)"),
+    ("while c: pass #!\nelse: pass", "a loop has no else"),
+    ("y = range(3)", "stands only in a header"),
+]
+NAMES = [
+    ("total = x\ny = totl", "unknown name 'totl'; did you mean 'total'?"),
+    ("y = rleu(x)", "unknown op 'rleu'; did you mean 'relu'?"),
+    ("y = open(x)", "unknown op 'open'"),
+    ("y = sum(x, axes=0)", "sum: has no argument 'axes'; did you mean 'axis'?"),
+    ("y = sum(x, 0, axis=0)", "got 'axis' twice"),
+    ("y = relu(x, x)", "takes at most 1 argument"),
+    ("y = matmul(x)", "needs the argument 'x2'"),
+    ("y = f32(n)", "convert with astype(x, f32)"),
+]
+TYPES = [
+    ("y = x + n", "f32 and i64 do not mix without astype"),
+    ("y = x * astype(x, f64)", "f32 and f64 do not mix"),
+    ("y = n * 0.5", "0.5 is a fraction beside i64"),
+    ("y = n / 2", "divide: 'x1' must be f16 or bf16 or f32 or f64, not i64"),
+    ("y = n & n", "must be bool"),
+    ("y = c + c", "add: 'x1' must be"),
+    ("y = x * True", "True cannot stand for f32"),
+    ("y = astype(n, i32) + 2**31", "does not fit in i32"),
+    ("y = 2**64", "does not fit in i64"),
+    ("y = 1 / 0", "no finite value"),
+    ("y = 9**9**9", "no finite value"),
+    ("y = [[1], [2, 3]]", "rows of a literal differ"),
+    ("y = [1, 2] + [1, 2, 3]", "do not broadcast"),
+    ("y = sum(x, axis=n)", "'axis' must be a literal or an unroll index"),
+    ("for i in range(1):\n    y = sum(x, axis=i)", "'axis' must be a literal"),
+    ("y = data(float[-1])", "a size must be a literal from 0 up, or None"),
+    ("y = data(3)", "needs a type"),
+    ("y = x[2]", "index 2 is out of range"),
+    ("y = x[0, 0]", "2 indices are too many"),
+    ("y = x[[0]]", "use take"),
+    ("y = x[:n]", "bounds must be integer literals"),
+    ("y = x[::0]", "step cannot be 0"),
+    ("y = array(float)[0]", "use array_read"),
+    ("y = array(float) + 1", "must be a tensor"),
+    ("y = sequence_sum(d)", "needs a ragged value"),
+    ("s = data(float[None], ragged=True)\ny = sequence_sum(flip(s))", "needs a ragged value"),
+    ("s = data(float, ragged=True)", "all its rows together"),
+]
+DECLARATIONS = [
+    ("x = data(float)", "'x' is already declared"),
+    (W + "w = variable(float, init=0)", "'w' is already declared"),
+    ("if c:\n    " + W + "else:\n    " + W.strip(), "'w' is already declared"),
+    ("if c:\n    y = data(float)", "must stand at top level, not inside if"),
+    ("y = relu(data(float))", "must be assigned to one name"),
+    ("w = parameter(i64, init=0)", "a parameter must be float"),
+    ("w = parameter(float[None], init=[1])", "must be static"),
+    ("w = parameter(float[2], init=[1, 2, 3])", "shape [3] is not f32[2]"),
+    ("w = parameter(float[2], init=x)", "is not a literal"),
+    ("s = variable(i64, init=normal(1, 1))", "normal cannot fill i64"),
+    ("w = parameter(float, init=normal(-1, 1))", "'seed' must be an integer"),
+    (W + "w = x", "cannot be rebound; write it with assign(w, ...)"),
+    (W + "w += 1", "cannot be rebound"),
+    (W + "if c:\n    w = x", "cannot be rebound"),
+    ("if c:\n    " + W + "y = w", "is visible only there"),
+    ("if c:\n    while c:\n        " + W + "y = w", "is visible only there"),
+    ("assign(x, x)", "must be a parameter or variable"),
+    (W + "a = w\nassign(a, x)", "must be a parameter or variable"),
+    (W + "assign(w, m)", "cannot assign f32[2, 3]"),
+    ("y = batch_norm(m, m[0], m[1])", "'mean' must be a parameter or variable"),
+    (R + "if c:\n    y = read(r)", "must stand at top level"),
+    (R + "y = r + 1", "read(...) gives its next batch"),
+    ("y = read(x)", "needs a reader"),
+    ("r = reader(float[None], batches=[1])", "only a list can give the shape"),
+]
+REGIONS = [
+    ("if n: pass", "a predicate must be a bool with one element, not i64"),
+    ("while x > 0: pass", "not bool[2]"),
+    ("for i in range(x[0]): pass", "range needs an integer scalar"),
+    ("for i in unroll(n): pass", "unroll needs an integer literal"),
+    ("if c:\n    y = x\nz = y", "'y' is not assigned on every path"),
+    ("while c:\n    y = x\nz = y", "'y' is not assigned on every path"),
+    ("for i in range(3): pass\nz = i", "'i' is not assigned on every path"),
+    ("while c:\n    z = y #!\n    y = x", "unknown name 'y'"),
+    ("if c: y = x\nelse: y = m\nz = y", "f32[2] on one path and f32[2, 3] on another"),
+    ("if c: y = 1\nelse: y = 1.0\nz = y", "rank and dtype must agree"),
+    ("if c: y = x\nelif c: y = x\nelse: y = n\nz = y", "f32[2] on one path and i64 on another"),
+    ("y = 0\nwhile c: #!\n    y = x\nz = y", "enters the loop as i64 and ends a trip as f32[2]"),
+    ("with x as y: pass", "the only 'with' is"),
+    ("with parallel_do(x) as xs: pass", "takes one keyword, places"),
+    ("with parallel_do(x, places=0) as xs: pass", "'places' must be a literal from 1"),
+    ("with parallel_do(x, m, places=2) as xs: pass", "one name after 'as' for each tensor"),
+    ("with parallel_do(n, places=2) as ns: pass", "cannot split i64"),
+    (PLACES + "    a = array(float)\ny = array_length(a)", "cannot leave parallel_do"),
+    ("y = all_sum(x)", "directly inside parallel_do"),
+    (PLACES + "    if c:\n        y = all_sum(xs)", "directly inside parallel_do"),
+]
+HELPERS = [
+    ("def f(a):\n    return f(a) #!\ny = f(x)", "helpers cannot recurse"),
+    ("def f(a): return g(a)\ndef g(a): return f(a) #!\ny = f(x)", "'f' calls itself"),
+    ("def f(a): return a\ny = f()", "f: needs the argument 'a'"),
+    ("def f(*a): pass", "plain parameters"),
+    ("def f(): pass\ny = f()", "cannot be bound to None"),
+    ("def f():\n    if c:\n        return x #!\ny = f()", "outside any region"),
+    ("def f():\n    x = x + 1 #!\nf()", "'x' is read before 'f' assigns it"),
+    ("def f():\n    if c: y = x\n    return y #!\nf()", "not assigned on every path"),
+    ("def f(a):\n    return a + n #!\ny = f(x)", "do not mix"),
+    ("def f():\n    inner = x\nf()\ny = inner", "unknown name 'inner'"),
+]
+GRADIENTS = [
+    ("y = x * 2\nx.stop_gradient = True", "before any op uses the value"),
+    ("a = x\nif c: y = a\nelse: y = -d\nx.stop_gradient = True #!\nz = y", "before any op"),
+    ("if c:\n    x.stop_gradient = True", "in the value's own block"),
+    ("x.stop_gradient = 1", "True or False"),
+    ("n.stop_gradient = False", "i64 cannot have a gradient"),
+    ("y = grad(x, n)", "'x' must be a float tensor"),
+    ("y = grad(n, x)", "'y' must be a float tensor"),
+    ("k = 2.0\ng = grad(x * k, k) #!\ny = g", "'k' stops gradients"),
+    ("x.stop_gradient = True\nh = x * 2\ng = grad(h * h, h)", "'h' stops gradients"),
+    ("h = floor(x)\ng = grad(h * x, h)", "'h' stops gradients"),
+    (R + "b = read(r)\ng = grad(b * x, b)", "'b' stops gradients"),
+    (W + "h = assign(w, x)\ng = grad(h * x, h)", "'h' stops gradients"),
+    ("g = grad(x, x, seeds=m)", "does not fit its target"),
+    ("g = grad(x, x, seeds=n)", "does not fit its target"),
+    ("g = grad([x, x], x, seeds=[x])", "one seed for each of 2 targets"),
+    ("g = grad(x, x, no_grad=[1])", "'no_grad' must list values"),
+    ("if c:\n    append_backward(x)", "must stand at top level"),
+    ("y = x.grad", "needs an earlier append_backward"),
+    ("h = x * 2\nappend_backward(h)\ny = h.grad", "only a leaf"),
+    ("minimize(x, 0.1)", "needs sgd(...), momentum(...) or adam(...)"),
+    ("minimize(x, sgd(x))", "'lr' must be a float of rank 0"),
+    ("minimize(x, adam(0.1, beta1=1))", "'beta1' must be below 1"),
+    (PLACES + "    minimize(xs, sgd(1))", "may not stand inside parallel_do"),
+    (PLACES + "    if c:\n        minimize(xs, sgd(1))", "may not stand inside parallel_do"),
+    (PLACES + "    g = grad(all_sum(xs), xs)", "cannot cross all_sum"),
+    (PLACES + "    s = all_sum(xs)\n    if c:\n        g = grad(s, xs)", "cannot cross all_sum"),
+]
+
+
+@pytest.mark.parametrize(
+    ("source", "cause"),
+    [*SYNTAX, *NAMES, *TYPES, *DECLARATIONS, *REGIONS, *HELPERS, *GRADIENTS],
+)
+def test_fault_has_its_line_and_cause(source, cause):
+    lines = source.split("\n")
+    at = next((number for number, line in enumerate(lines) if "#!" in line), len(lines) - 1)
+    with pytest.raises(LoadError) as caught:
+        lower(source)
+    assert cause in caught.value.cause
+    assert (caught.value.line, caught.value.text) == (OFFSET + at + 1, lines[at])
+
+
+@pytest.mark.parametrize(
+    ("source", "output", "cause"),
+    [
+        ("loss = x", "los", "unknown name 'los'; did you mean 'loss'?"),
+        ("", "2", "unknown name '2'"),
+        ("", "inf", "unknown name 'inf'; did you mean 'n'?"),
+        (W, "w", "'w' is a state: check it under `state`, or fetch a read, as in a = w"),
+        (R, "r", "'r' is a reader, not a value"),
+        ("a = array(float)", "a", "'a' is an array; fetch its array_stack"),
+        ("if c: y = x", "y", "'y' is not assigned on every path that leads here"),
+    ],
+)
+def test_name_that_cannot_be_an_output(source, output, cause):
+    with pytest.raises(LoadError) as caught:
+        lower(source, output)
+    assert (caught.value.cause, caught.value.line) == (cause, None)
+
+
+def test_error_prints_its_place_and_its_line():
+    with pytest.raises(LoadError) as caught:
+        gradspec.parse("if True:\n    y = z")
+    assert str(caught.value) == "<program>:2: unknown name 'z'\n    y = z"
+
+
+@pytest.mark.parametrize("source", ["y = 1\0", "y = '\ud800'", "y = " + "9" * 5000])
+def test_text_that_python_cannot_read(source):
+    with pytest.raises(LoadError):
+        gradspec.parse(source)
+
+
+def test_wrong_arguments_of_parse():
+    with pytest.raises(ValueError, match="dtype must be one of"):
+        gradspec.parse("", dtype="i64")
+    with pytest.raises(TypeError, match="list of names"):
+        gradspec.parse("loss = 1", outputs="loss")
