@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from gradspec.adapting.rewriter import Rewriter, fresh
+from gradspec.adapting.rewriter import Rewriter, fresh, has_op
 from gradspec.errors import Unsupported
 from gradspec.ir.graph import Block, Op, Program, Value
 from gradspec.ir.types import Type
@@ -21,7 +21,7 @@ def buffer_arrays(program: Program, capacity: int) -> Program:
     The state `LONGEST` records the greatest length reached. Once it is past `capacity` writes
     were lost, and the step must be run again with more room.
     """
-    return _Buffers(program, capacity).rewrite() if "array" in program.features else program
+    return _Buffers(program, capacity).rewrite() if has_op(program, "array") else program
 
 
 class _Buffers(Rewriter):

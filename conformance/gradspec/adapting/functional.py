@@ -36,6 +36,9 @@ FIRST_CAPACITY = 32
 class FunctionalExecutable(Executable):
     """Keeps the state and the readers' positions, and passes them through a pure step."""
 
+    results: Sequence[Any] = ()
+    """What the latest step gave, for `synchronize` to wait on."""
+
     def __init__(self, program: Program) -> None:
         self.program = program
         self._flat = unroll_places(expand_minimize(program))
@@ -61,14 +64,14 @@ class FunctionalExecutable(Executable):
                 raise BadFeed(f"'{name}' is {value.type}, but got shape {list(fed[value].shape)}")
         batches, positions = self._next_batches()
         inputs = (*self.program.inputs.values(), *self.program.lengths.values())
-        args = [
+        arguments = [
             *(self.to_engine(fed[value]) for value in inputs),
             *self._state.values(),
             *map(self.to_engine, batches),
         ]
         count = len(self.program.output_names)
         while True:
-            results = self._step(*args)
+            self.results = results = self._step(*arguments)
             state = dict(zip(self._state, results[count:], strict=True))
             longest = int(self.to_numpy(state[LONGEST])) if LONGEST in state else 0
             if longest <= self._capacity:

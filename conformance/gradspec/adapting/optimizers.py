@@ -6,7 +6,7 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from gradspec.adapting.rewriter import Rewriter
+from gradspec.adapting.rewriter import Rewriter, has_op
 from gradspec.ir.gradients import GradientRequest, active_values, requests_in
 from gradspec.ir.graph import Op, Program, Value
 from gradspec.ir.types import Type
@@ -14,7 +14,7 @@ from gradspec.ir.types import Type
 
 def expand_minimize(program: Program) -> Program:
     """Replace each `minimize` by its formulas, with the optimizer's slots as further states."""
-    return _Expander(program).rewrite() if "minimize" in program.features else program
+    return _Expander(program).rewrite() if has_op(program, "minimize") else program
 
 
 class _Expander(Rewriter):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from gradspec.adapting.rewriter import Rewriter, written_states
+from gradspec.adapting.rewriter import Rewriter, has_op, written_states
 from gradspec.ir.graph import Op, Program, Value
 from gradspec.ir.types import Type
 from gradspec.ops.signature import Operand, Signature
@@ -15,7 +15,7 @@ SHARD = Signature("shard", "", "`numpy.array_split(x, places)[place]`.", (Operan
 
 def unroll_places(program: Program) -> Program:
     """Replace each `parallel_do` by a copy of its body per place. The result may hold `shard`."""
-    return _Unroller(program).rewrite() if "parallel_do" in program.features else program
+    return _Unroller(program).rewrite() if has_op(program, "parallel_do") else program
 
 
 @dataclass

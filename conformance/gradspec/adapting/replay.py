@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import chain
 
 from gradspec.adapting.rewriter import Rewriter
+from gradspec.errors import Unsupported
 from gradspec.ir.gradients import GradientRequest
-from gradspec.ir.graph import Block, Op, Program, Value, uses
+from gradspec.ir.graph import Block, Op, Program, Value, uses, walk
 
 
 def outline_gradients(
@@ -20,13 +21,22 @@ def outline_gradients(
     gradient and not to a later one. The results are the primals' gradients. `chosen` gets each
     request and the number of regions around it.
     """
-    outliner = _Outliner(Program(body, {}, ()))
-    outliner.chosen = chosen
+    outliner = _Outliner(Program(body, {}, ()), chosen)
     return outliner.close(body.args, outliner.block(body, body.args))
 
 
 class _Outliner(Rewriter):
-    chosen: Callable[[GradientRequest, int], bool]
+    def __init__(self, program: Program, chosen: Callable[[GradientRequest, int], bool]) -> None:
+        super().__init__(program)
+        self.chosen = chosen
+        self.masks: set[Value] = set()
+
+    def lower_dropout(self, op: Op) -> Sequence[Value]:
+        """The mask is drawn apart, so that a replay can capture it."""
+        (x,) = self.get(op.operands)
+        mask = self.emit("dropout", self.emit("ones_like", x), **op.attrs)
+        self.masks.add(mask)
+        return [self.emit("multiply", x, mask)]
 
     def lower_grad(self, op: Op) -> Sequence[Value]:
         request = self.request(op)
@@ -34,7 +44,10 @@ class _Outliner(Rewriter):
             return self.copy(op)
         wrt = list(dict.fromkeys(request.wrt))
         varied = [value for value in wrt if value not in request.no_grad]
-        replayed = _between(list(chain(*self.open_blocks)), varied, request)
+        held = self.masks.union(request.no_grad)
+        replayed = _between(chain(*self.open_blocks), varied, request.targets, held)
+        if any(inner.name == "dropout" for inner in walk(replayed)):
+            raise Unsupported("a region must run again to be differentiated, with another mask")
         # A requested value that is itself replayed gets its gradient through a zero added to it.
         recomputed = {value for inner in replayed for value in inner.results}
         primals = [
@@ -49,7 +62,7 @@ class _Outliner(Rewriter):
             for value, copy in zip(inner.results, copier.copy(inner), strict=True):
                 if value in varied:
                     copier.bind(value, copier.emit("add", copy, args[value]))
-                elif value not in request.no_grad:
+                elif value not in held:
                     copier.bind(value, copy)
         function = copier.close(args.values(), copier.get(request.targets))
 
@@ -62,19 +75,20 @@ class _Outliner(Rewriter):
     lower_append_backward = lower_grad
 
 
-def _between(scope: Sequence[Op], sources: Collection[Value], request: GradientRequest) -> list[Op]:
-    """The ops that depend on a source and that a target needs, by any dataflow.
+def _between(
+    scope: Iterable[Op], sources: Iterable[Value], targets: Iterable[Value], held: set[Value]
+) -> list[Op]:
+    """The ops that depend on a source and that a target needs, but not by way of `held`.
 
     Flags and ops that cut gradients are not looked at: pruning is the engine's to do.
     """
-    held = set(request.no_grad)
     changed, downstream = set(sources), []
     for op in scope:
         used = uses(op)
         if not changed.isdisjoint(used):
             changed.update(value for value in op.results if value not in held)
             downstream.append((op, used))
-    needed, ops = set(request.targets) - held, []
+    needed, ops = set(targets) - held, []
     for op, used in reversed(downstream):
         if not needed.isdisjoint(op.results):
             needed.update(value for value in used if value not in held)

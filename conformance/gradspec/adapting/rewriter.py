@@ -104,6 +104,11 @@ class Rewriter(Walker):
         return handle
 
 
+def has_op(program: Program, name: str) -> bool:
+    """Unlike `program.features`, this works on a program that holds ops of a rewrite's own."""
+    return any(op.name == name for op in program.walk())
+
+
 def fresh(values: Iterable[Value]) -> tuple[Value, ...]:
     return tuple(replace(value) for value in values)
 

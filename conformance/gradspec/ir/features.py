@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from gradspec.ir.gradients import (
     GRADIENT_OPS,
@@ -11,7 +11,7 @@ from gradspec.ir.gradients import (
     loop_carries,
     requests_in,
 )
-from gradspec.ir.graph import Op, Program, Value, walk
+from gradspec.ir.graph import Op, Program, Value, uses, walk
 
 FEATURES = {
     "gradient": "any of `grad`, `append_backward` and `minimize`",
@@ -36,6 +36,7 @@ FEATURES = {
     "shape_changing_branch": "an `if` whose branches yield different shapes",
     "aliased_result": "a region yields one value twice, or a value that it did not compute",
     "captured_result": "a region yields a value of an enclosing block",
+    "aliased_view": "a region yields a view of a value, or takes in a value and a view of it",
     "dynamic_shape": "a tensor with a dynamic dimension",
     "zero_size": "a tensor with a static dimension of 0",
     "ragged": "a ragged input",
@@ -45,6 +46,9 @@ FEATURES = {
     "reader": "a reader",
 }
 """The name of each op and dtype that a program uses is a feature too."""
+
+VIEWS = frozenset({"reshape", "expand_dims", "squeeze", "broadcast_to", "slice", "stop_gradient"})
+"""The ops whose result shares its operand's memory, in an engine that has views."""
 
 
 def features_of(program: Program) -> frozenset[str]:
@@ -61,6 +65,7 @@ def features_of(program: Program) -> frozenset[str]:
         "state": program.states,
         "state_declared_in_region": any(state.declared_in for state in program.states.values()),
         "reader": program.readers,
+        "aliased_view": _has_aliased_view(ops),
     }
     found = {name for name, holds in present.items() if holds}
     found.update(op.name for op in ops)
@@ -71,6 +76,29 @@ def features_of(program: Program) -> frozenset[str]:
     for op, scope in requests_in(program.body):
         found.update(_gradient_features(program, op, scope, constants))
     return frozenset(found)
+
+
+def view_bases(ops: Iterable[Op]) -> dict[Value, Value]:
+    """For each view, the value that owns its memory. `ops` are in program order."""
+    bases: dict[Value, Value] = {}
+    for op in ops:
+        if op.name in VIEWS:
+            bases[op.result] = bases.get(op.operands[0], op.operands[0])
+    return bases
+
+
+def _has_aliased_view(ops: list[Op]) -> bool:
+    bases = view_bases(ops)
+
+    def overlap(values: Iterable[Value]) -> bool:
+        distinct = set(values)
+        return len({bases.get(value, value) for value in distinct}) < len(distinct)
+
+    return bool(bases) and any(
+        overlap(uses(op)) or overlap((*region.args, *region.captures(), *region.results))
+        for op in ops
+        for region in op.regions
+    )
 
 
 def _writes_state(op: Op) -> bool:

@@ -1,0 +1,88 @@
+"""JAX: one jitted function per program, with `lax.cond`, `scan`, `while_loop` and `jax.vjp`."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import jax
+import numpy as np
+
+from gradspec import Backend, Block, Executable, NoGradient, Program, Unsupported
+from gradspec.adapting.functional import EMULATED, FunctionalExecutable, Step
+from gradspec.adapting.refusals import Refusal, translating
+from gradspec.backend import Feed
+from gradspec.ir.types import Array
+from gradspec_backends.jax.staging import StagedStep
+from gradspec_backends.jax.tracing import FORWARD_MODE, DrawCounter
+
+REFUSALS = (
+    Refusal("Differentiation rule for .* not implemented", NoGradient, "an op has no JVP rule"),
+    Refusal(
+        "carry input and carry output must have equal types.*the shapes do not match",
+        Unsupported,
+        "the carries of scan and while_loop keep their shape",
+    ),
+    Refusal(
+        "branches must have equal output types.*the shapes do not match",
+        Unsupported,
+        "both branches of lax.cond give one shape",
+    ),
+    Refusal(
+        "Abstract tracer value encountered.*jnp.arange",
+        Unsupported,
+        "inside a region, no shape can depend on a value",
+    ),
+)
+
+
+class Jax(Backend):
+    version = jax.__version__
+    expectations = Path(__file__).with_name("expectations.yaml")
+    emulated = {  # noqa: RUF012
+        **EMULATED,
+        **dict.fromkeys(FORWARD_MODE, "uses forward mode, since while_loop has no reverse mode"),
+        "grad_in_region": "replays the outer ops inside the function that it differentiates",
+        "grad_of_intermediate": "replays from the value, or from a zero added to it",
+        "sparse_gradient": "computes it dense",
+    }
+
+    def __init__(self, device: str = "cpu") -> None:
+        super().__init__(device)
+        platform, _, index = device.partition(":")
+        self._device = jax.devices(platform)[int(index or 0)]
+
+    def compile(self, program: Program) -> Executable:
+        return JaxExecutable(program, self._device)
+
+
+class JaxExecutable(FunctionalExecutable):
+    def __init__(self, program: Program, device: Any) -> None:
+        self._device = device
+        self._source = program
+        super().__init__(
+            DrawCounter(program).rewrite() if "dropout" in program.features else program
+        )
+
+    def build(self, body: Block) -> Step:
+        self._staged = StagedStep(self._source, body)
+        return self._staged
+
+    def to_engine(self, array: Array) -> Any:
+        with jax.enable_x64(True):
+            return jax.device_put(array, self._device)
+
+    def to_numpy(self, tensor: Any) -> Array:
+        return np.asarray(tensor)
+
+    def run(self, feed: Feed, fetch: Sequence[str]) -> Mapping[str, Array]:
+        with jax.enable_x64(True), jax.default_device(self._device), translating(REFUSALS):
+            return super().run(feed, fetch)
+
+    def synchronize(self) -> None:
+        jax.block_until_ready(self.results)
+
+    def dump(self) -> str:
+        with jax.enable_x64(True):
+            return self._staged.jaxpr()

@@ -1,0 +1,77 @@
+"""Compiles a step with `jit`, under which no shape may depend on a value."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import Any, TypeAlias
+
+import jax
+import numpy as np
+
+from gradspec import Block, Op, Program, Value
+from gradspec.adapting.replay import outline_gradients
+from gradspec.ir.graph import uses
+from gradspec.ir.types import numpy_dtype
+from gradspec_backends.jax.tracing import Function, Tracer
+
+Bounds: TypeAlias = tuple[tuple[float, ...], ...]
+
+
+class StagedStep:
+    """Computes the bounds of each top-level `arange` first, and compiles them in as constants.
+
+    That is the only op whose size depends on a value. A program without one has a single stage.
+    """
+
+    def __init__(self, program: Program, body: Block) -> None:
+        self._program, self._body = program, body
+        self._ranges = [
+            op for op in body.ops if op.name == "arange" and not op.result.type.is_static
+        ]
+        self._stages: dict[Bounds, Function] = {}
+        Tracer.check(Program(outline_gradients(body), {}, ()))
+
+    def __call__(self, *args: Any) -> list[Any]:
+        known: Bounds = ()
+        for _ in self._ranges:
+            known += (tuple(bound.item() for bound in self._stage(known)(*args)),)
+        return self._stage(known)(*args)
+
+    def jaxpr(self) -> str:
+        """Of the first stage, with each dynamic size taken as 1."""
+        specs = [
+            jax.ShapeDtypeStruct([1 if n is None else n for n in t.shape], numpy_dtype(t.dtype))
+            for t in (arg.type for arg in self._body.args)
+        ]
+        return str(jax.make_jaxpr(self._stage(()))(*specs))
+
+    def _stage(self, known: Bounds) -> Function:
+        """The function that gives the next `arange`'s bounds or, after the last, the results."""
+        if known not in self._stages:
+            fixed = dict(zip(self._ranges, known, strict=False))
+            ops = (new for op in self._body.ops for new in _with_bounds(op, fixed.get(op)))
+            block = replace(self._body, ops=tuple(ops))
+            if len(known) < len(self._ranges):
+                block = _computing(block, self._ranges[len(known)].operands)
+            self._stages[known] = jax.jit(Tracer(self._program).function(outline_gradients(block)))
+        return self._stages[known]
+
+
+def _with_bounds(op: Op, bounds: tuple[float, ...] | None) -> list[Op]:
+    if bounds is None:
+        return [op]
+    type = op.operands[0].type
+    constants = [
+        Op("constant", (), (Value(type),), {"value": np.array(bound, numpy_dtype(type.dtype))})
+        for bound in bounds
+    ]
+    return [*constants, replace(op, operands=tuple(constant.result for constant in constants))]
+
+
+def _computing(block: Block, results: tuple[Value, ...]) -> Block:
+    needed, ops = set(results), []
+    for op in reversed(block.ops):
+        if not needed.isdisjoint(op.results):
+            needed.update(uses(op))
+            ops.append(op)
+    return Block(block.args, tuple(reversed(ops)), results)

@@ -1,0 +1,90 @@
+"""Traces a pure block: regions become `lax` control flow, and gradients `jax.vjp`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any, TypeAlias
+
+import jax
+import jax.numpy as jnp
+from jax import lax
+
+from gradspec import Block, Op, Program, Value, Walker
+from gradspec.adapting.functional import PURE_SIGNATURES
+from gradspec.adapting.rewriter import Rewriter
+from gradspec.ir.types import Type
+from gradspec.ops.signature import Operand, Signature
+from gradspec_backends.jax.ops import OPS, Tensor
+
+Function: TypeAlias = Callable[..., list[Tensor]]
+
+KEYED_DROPOUT = Signature(
+    "keyed_dropout", "", "`dropout` with a seed.", (Operand("x"), Operand("draw"))
+)
+
+FORWARD_MODE = frozenset({"grad_through_while", "grad_through_dynamic_for"})
+"""The features that rule out reverse mode: JAX cannot transpose `while_loop`."""
+
+
+class DrawCounter(Rewriter):
+    """Seeds each `dropout` from a counter in the state, since JAX has no stateful generator."""
+
+    def __init__(self, program: Program) -> None:
+        super().__init__(program)
+        self.counter = self.variable("<draws>", Type("i64"))
+
+    def lower_dropout(self, op: Op) -> Sequence[Value]:
+        draw = self.emit("add", self.emit("read_state", self.counter), 1)
+        operands = (*self.get(op.operands), self.emit("assign", self.counter, draw))
+        return self.append(
+            Op("keyed_dropout", operands, (Value(op.result.type),), op.attrs)
+        ).results
+
+
+class Tracer(Walker):
+    ops = OPS
+    signatures = PURE_SIGNATURES | {"keyed_dropout": KEYED_DROPOUT}
+
+    def bind(self, value: Value, native: Any) -> None:
+        super().bind(value, lax.stop_gradient(native) if value.stop_gradient else native)
+
+    def function(self, block: Block) -> Function:
+        """JAX may trace a function again later, so it closes over what it captures now."""
+        captured = {value: self.values[value] for value in block.captures()}
+
+        def call(*args: Tensor) -> list[Tensor]:
+            tracer = Tracer(self.program)
+            tracer.values.update(captured)
+            return tracer.block(block, args)
+
+        return call
+
+    def lower_if(self, op: Op) -> Any:
+        (predicate,) = self.get(op.operands)
+        return lax.cond(jnp.reshape(predicate, ()), *map(self.function, op.regions))
+
+    def lower_while(self, op: Op) -> Any:
+        condition, body = map(self.function, op.regions)
+        return lax.while_loop(
+            lambda carries: jnp.reshape(condition(*carries)[0], ()),
+            lambda carries: body(*carries),
+            self.get(op.operands),
+        )
+
+    def lower_for(self, op: Op) -> Any:
+        """`fori_loop` is `scan` if the count is known while tracing, and else `while_loop`."""
+        (count, *initial), body = self.get(op.operands), self.function(op.regions[0])
+        count = count.astype("int64")
+        return lax.fori_loop(0, count, lambda i, carries: body(jnp.int64(i), *carries), initial)
+
+    def lower_vjp(self, op: Op) -> Any:
+        operands, function = self.get(op.operands), self.function(op.regions[0])
+        primals, seeds = operands[: len(op.results)], operands[len(op.results) :]
+        if FORWARD_MODE.isdisjoint(self.program.features):
+            return jax.vjp(function, *primals)[1](seeds)
+
+        def weighted(*args: Tensor) -> Tensor:
+            return sum(jnp.sum(y * seed) for y, seed in zip(function(*args), seeds, strict=True))
+
+        gradients = jax.jacfwd(weighted, argnums=tuple(range(len(primals))))(*primals)
+        return [g.astype(x.dtype) for g, x in zip(gradients, primals, strict=True)]

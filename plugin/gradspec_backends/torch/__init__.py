@@ -1,0 +1,103 @@
+"""torch's graph mode: `torch.cond` and `torch.while_loop`, with their own autograd."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+
+from gradspec import Backend, Block, Executable, NoGradient, Program, Unsupported
+from gradspec.adapting.functional import EMULATED, FunctionalExecutable, Step
+from gradspec.adapting.refusals import Refusal, translating
+from gradspec.adapting.replay import outline_gradients
+from gradspec.backend import Feed
+from gradspec.ir.types import Array, numpy_dtype
+from gradspec_backends.torch.writer import GLOBALS, Writer
+
+NO_COMPILER = "none"
+
+REPLAYED = {
+    "grad_in_region": "replays the outer ops inside torch.func.vjp",
+    "no_grad": "replays the ops between the requested values and the targets",
+}
+
+REFUSALS = (
+    Refusal("derivative for .* is not implemented", NoGradient, "an op has no derivative"),
+    Refusal(
+        "carried_inputs to have same metadata.*differ in 'shape",
+        Unsupported,
+        "the carries of while_loop keep their shape",
+    ),
+)
+
+
+class Torch(Backend):
+    """`compiler` is a backend of `torch.compile` for the whole step.
+
+    With "none" the top level runs op by op, and torch captures each region as it meets it.
+    """
+
+    version = str(torch.__version__).partition("+")[0]
+    expectations = Path(__file__).with_name("expectations.yaml")
+    emulated = {  # noqa: RUF012
+        **EMULATED,
+        **REPLAYED,
+        "aliased_result": "clones it, since a region may not yield an input or one tensor twice",
+        "aliased_view": "clones it, since a region's inputs and results may not share memory",
+    }
+
+    def __init__(self, device: str = "cpu", compiler: str = NO_COMPILER) -> None:
+        super().__init__(device)
+        if compiler != NO_COMPILER and compiler not in torch.compiler.list_backends(()):
+            raise ValueError(
+                f"compiler must be '{NO_COMPILER}' or a backend of torch.compile, such as "
+                f"'eager', 'aot_eager' or 'inductor', not '{compiler}'"
+            )
+        self.compiler = compiler
+        self._device = torch.empty(0, device=device).device
+
+    def compile(self, program: Program) -> Executable:
+        # What Dynamo remembers of one program would change how it traces the next.
+        torch.compiler.reset()
+        return TorchExecutable(program, self._device, self.compiler)
+
+
+class TorchExecutable(FunctionalExecutable):
+    def __init__(self, program: Program, device: torch.device, compiler: str) -> None:
+        self._device, self._compiler = device, compiler
+        super().__init__(program)
+
+    def build(self, body: Block) -> Step:
+        if not self.program.features.isdisjoint(REPLAYED):
+            body = outline_gradients(body, lambda request, depth: bool(depth or request.no_grad))
+        self._source = Writer(self.program, body).source
+        namespace: dict[str, Any] = {**GLOBALS, "device": self._device}
+        exec(compile(self._source, "<step>", "exec"), namespace)
+        step: Step = namespace["step"]
+        return (
+            step if self._compiler == NO_COMPILER else torch.compile(step, backend=self._compiler)
+        )
+
+    def to_engine(self, array: Array) -> torch.Tensor:
+        if array.dtype.name == "bfloat16":
+            return self.to_engine(array.astype(np.float32)).bfloat16()
+        # NumPy gives an empty array strides of 0, which while_loop would hold a carry to.
+        return torch.tensor(array, device=self._device).clone(memory_format=torch.contiguous_format)
+
+    def to_numpy(self, tensor: torch.Tensor) -> Array:
+        if tensor.dtype == torch.bfloat16:
+            return self.to_numpy(tensor.float()).astype(numpy_dtype("bf16"))
+        return tensor.numpy(force=True)
+
+    def run(self, feed: Feed, fetch: Sequence[str]) -> Mapping[str, Array]:
+        with translating(REFUSALS):
+            return super().run(feed, fetch)
+
+    def synchronize(self) -> None:
+        torch.get_device_module(self._device).synchronize(self._device)
+
+    def dump(self) -> str:
+        return self._source
