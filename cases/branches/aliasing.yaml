@@ -140,3 +140,21 @@ branch_yields_parameter_read:
   steps:
     - {feed: {p: true}, fetch: {chosen: 2}, state: {u: 1, v: 5}}
     - {feed: {p: false}, fetch: {chosen: 5}, state: {u: 1, v: 2.5}}
+
+branch_yields_view_of_outer_value:
+  about: A result that only reshapes an outer value is unchanged by later arithmetic on that value.
+  rules: [region.fresh-result, branch.gradient]
+  program: |
+    x = data(float[2, 2])
+    p = data(bool)
+    h = x * 2
+    if p:
+        y = reshape(h, [4])
+    else:
+        y = reshape(permute_dims(h, [1, 0]), [4])
+    h += 100
+    dx = grad(y, x, seeds=[1, 2, 3, 4])
+  steps:
+    - feed: {x: [[1, 2], [3, 4]], p: true}
+      fetch: {y: [2, 4, 6, 8], h: [[102, 104], [106, 108]], dx: [[2, 4], [6, 8]]}
+    - {feed: {p: false}, fetch: {y: [2, 6, 4, 8], dx: [[2, 6], [4, 8]]}}

@@ -229,3 +229,34 @@ predicate_comes_from_branch:
     - {feed: {x: 3}, fetch: {dx: 27}}
     - {feed: {x: 1}, fetch: {dx: 3}}
     - {feed: {x: -6}, fetch: {dx: 36}}
+
+rows_taken_in_and_around_branch:
+  about: The gradient of a row that a branch takes adds to those of a row and of the whole outside it.
+  rules: [region.capture, branch.gradient]
+  program: |
+    t = data(float[3])
+    i = data(i64)
+    p = data(bool)
+    if p:
+        y = t[i] * 10
+    else:
+        y = t[0] * 1000
+    dt = grad(y + t[i] * 100 + sum(t), t)
+  steps:
+    - {feed: {t: [1, 2, 3], i: 2, p: true}, fetch: {dt: [1, 1, 111]}}
+    - {feed: {p: false}, fetch: {dt: [1001, 1, 101]}}
+
+rebound_value_gets_no_gradient:
+  about: A value whose name the taken branch rebinds gets nothing from the result.
+  rules: [branch.gradient, grad.intermediate]
+  program: |
+    x = data(float)
+    w = data(float)
+    old = x * x
+    h = old
+    if w > 0:
+        h = w * w
+    dold, dw = grad(h * 5, [old, w])
+  steps:
+    - {feed: {x: 2, w: 3}, fetch: {dold: 0, dw: 30}}
+    - {feed: {w: -3}, fetch: {dold: 5, dw: 0}}

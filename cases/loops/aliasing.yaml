@@ -170,3 +170,15 @@ result_of_idle_loop_is_new:
     dh, dx = grad(h * 3 + x * 10, [h, x])
   steps:
     - {feed: {x: 2}, fetch: {dh: 3, dx: 13}}
+
+body_yields_view_of_carry:
+  about: A carry that is only a transpose of another keeps its values when that one changes.
+  rules: [region.fresh-result, loop.gradient]
+  program: |
+    x = data(float[2, 2])
+    a, b = x, x * 2
+    for i in range(2):
+        a, b = a + b, permute_dims(a, [1, 0])
+    dx = grad(b, x, seeds=[[1, 10], [100, 1000]])
+  steps:
+    - {feed: {x: [[1, 2], [3, 4]]}, fetch: {b: [[3, 9], [6, 12]], dx: [[3, 300], [30, 3000]]}}

@@ -224,3 +224,56 @@ carry_changes_dtype_within_trip:
   dtypes: [f64]
   steps:
     - {feed: {x: 1.5, w: 4}, fetch: {h: 24, dx: 16, dw: 12}}
+
+capture_used_only_by_argmax:
+  about: A captured value that only an integer op uses adds no gradient from any trip.
+  rules: [prune.propagation, region.capture]
+  program: |
+    scores = data(float[2, 2])
+    w = data(float[2])
+    shifted = scores + w
+    y = 1.0
+    for i in range(2):
+        y = y * w[argmax(shifted[i])]
+    dscores, dw = grad(y, [scores, w])
+  steps:
+    - {feed: {scores: [[9, 1], [2, 4]], w: [3, 5]}, fetch: {y: 15, dscores: 0, dw: [5, 3]}}
+
+carry_used_only_by_comparison:
+  about: A float carry that only ends the while passes no gradient to the input that it starts from.
+  rules: [prune.per-result, loop.condition]
+  program: |
+    x = data(float)
+    fuel, h = x * x, x
+    while fuel > 0:
+        fuel, h = fuel - x, h * x
+    dx = grad(h, x)
+  steps:
+    - {feed: {x: 1.5}, fetch: {h: 3.375, dx: 6.75}}
+
+results_are_seeded_and_feed_each_other:
+  about: Each result's seed enters once, at the last trip, though the carries feed each other on every trip.
+  rules: [grad.seeds, loop.gradient]
+  program: |
+    x = data(float)
+    u, v = x, x * 5
+    for i in range(2):
+        u = u * x
+        v = v + 3 * u
+    dx = grad([u, v], x, seeds=[1, 10])
+  steps:
+    - {feed: {x: 2}, fetch: {dx: 542}}
+
+low_precision_through_loop:
+  about: A loop's carries, saved values and gradients keep a 16-bit dtype.
+  rules: [op.low-precision, loop.gradient]
+  program: |
+    x = data(float[2])
+    w = data(float)
+    h = x
+    for i in range(2):
+        h = h * w + x
+    dx, dw = grad(h, [x, w])
+  dtypes: [f16, bf16]
+  steps:
+    - {feed: {x: [1, 0.5], w: 1.5}, fetch: {h: [4.75, 2.375], dx: 4.75, dw: 6}}

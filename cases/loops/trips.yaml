@@ -174,3 +174,29 @@ overwritten_carry_without_trips:
   steps:
     - {feed: {x: 2, w: 3, n: 2}, fetch: {dx: 0, dw: 6}}
     - {feed: {n: 0}, fetch: {dx: 1, dw: 0}}
+
+trip_after_the_last_is_not_made:
+  about: A body that would be NaN on one more trip gives a finite gradient.
+  rules: [loop.gradient, loop.condition]
+  program: |
+    x = data(float)
+    h = x
+    while h > 0:
+        h = log(h)
+    dx = grad(h, x)
+  steps:
+    - {feed: {x: 2}, fetch: {h: -0.3665129206, dx: 0.7213475204}}
+
+idle_for_would_overflow:
+  about: An overflow in the body of a for that makes no trip reaches no gradient.
+  rules: [loop.zero-trips]
+  program: |
+    x = data(float)
+    w = data(float)
+    n = data(i64)
+    h = x
+    for i in range(n):
+        h = h * exp(w)
+    dx, dw = grad(h, [x, w])
+  steps:
+    - {feed: {x: 3, w: 800, n: 0}, fetch: {h: 3, dx: 1, dw: 0}}

@@ -215,3 +215,17 @@ parameter_starts_a_carry:
   steps:
     - {fetch: {h: 16}, state: {w: 1}}
     - {fetch: {h: 1}, state: {w: 0.875}}
+
+momentum_coasts_through_idle_for:
+  about: A parameter that only a for with no trips uses takes a step with gradient zero.
+  rules: [optimizer.selection, loop.zero-trips]
+  program: |
+    n = data(i64)
+    w = parameter(float, init=0)
+    loss = 0.0
+    for i in range(n):
+        loss += w * 4
+    minimize(loss, momentum(1, 0.5))
+  steps:
+    - {feed: {n: 2}, state: {w: -8}}
+    - {feed: {n: 0}, fetch: {loss: 0}, state: {w: -12}}
