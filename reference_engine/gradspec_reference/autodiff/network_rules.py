@@ -171,6 +171,6 @@ NETWORK: dict[str, Rule] = {
     "avg_pool2d_grad": (forward("avg_pool2d"),),
     "embedding": (_embedding,),
     "cross_entropy": (_cross_entropy,),
-    "smooth_l1": (_smooth_l1, lambda *args, beta: -_smooth_l1(*args, beta=beta)),
+    "smooth_l1": (_smooth_l1, lambda g, out, x, y, beta: _smooth_l1(g, out, y, x, beta)),
     "dropout_with_mask": (lambda g, out, x, mask, **a: emit("dropout_with_mask", g, mask, **a),),
 }

@@ -30,7 +30,7 @@ def _position(array: Elements, i: Tensor, *, appending: bool = False) -> int:
 
 
 def _entry_read(array: Elements | None, i: Tensor, like: Tensor) -> Tensor:
-    return _or_zeros(array and array.current().get(int(i)), like)
+    return _or_zeros(array.current().get(int(i)) if array else None, like)
 
 
 def _restack(array: Elements | None, like: Tensor) -> Tensor:
@@ -40,8 +40,8 @@ def _restack(array: Elements | None, like: Tensor) -> Tensor:
     return stacked
 
 
-def _or_zeros(value: Any, like: Tensor) -> Tensor:
-    return torch.zeros_like(like) if value is None else value  # type: ignore[no-any-return]
+def _or_zeros(value: Tensor | None, like: Tensor) -> Tensor:
+    return torch.zeros_like(like) if value is None else value
 
 
 def _to_dense(rows: Rows | None, like: Tensor) -> Tensor:

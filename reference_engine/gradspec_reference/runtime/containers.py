@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 import torch
 from torch import Tensor
 
-Stack: TypeAlias = "tuple[Stack, *tuple[Any, ...]] | None"
+Stack: TypeAlias = tuple[Any, ...] | None
 """The rest of the stack, then the top frame's values."""
 
 

@@ -1,0 +1,70 @@
+"""What can be shown about devices without one. torch's `meta` device has shapes but no data, so
+whatever is made on it by default, or read back from it, fails."""
+
+import numpy as np
+import pytest
+import torch
+
+import gradspec
+from gradspec.harness.judge import check
+from gradspec.harness.runner import BackendSpec, Runner
+from gradspec.suite import load_suite
+from gradspec_reference import Reference
+
+
+def test_the_suite_passes_with_no_usable_default_device_and_a_hostile_schedule():
+    spec = BackendSpec(
+        "reference", options={"schedule": "hostile", "verify": "true"}, isolation="none"
+    )
+    with torch.device("meta"), Runner(spec) as runner:
+        assert torch.empty(1).is_meta
+        results = [check(runner, case, case.variants[0]) for case in load_suite()]
+    assert len(results) > 400
+    assert [(result.id, result.message) for result in results if result.status != "passed"] == []
+
+
+COUNTED = """
+x = data(float[None, 2])
+n = data(i64)
+y, i, a = x, 0, array(float[None, 2])
+while (i < n) & (array_length(a) < dim(x, 0)):
+    if i % 2 == 0:
+        y = y * astype(i, float) + x[i]
+    for j in range(i):
+        y = sin(y)
+    a, i = array_write(a, i, y), i + 1
+dx = grad(grad(array_stack(a), x), x)
+"""
+
+
+def test_counters_and_their_predicates_never_read_the_device():
+    step = Reference(device="meta", verify=True).compile(gradspec.parse(COUNTED, ["i", "dx"]))
+    assert step.run({"x": np.ones((3, 2)), "n": 5}, ["i"]) == {"i": 3}
+    assert "to_device" in step.dump()
+
+
+def test_a_predicate_on_data_does_read_the_device():
+    source = "x = data(float)\nwhile x < 3:\n  x = x + 1"
+    step = Reference(device="meta").compile(gradspec.parse(source, ["x"]))
+    with pytest.raises(RuntimeError, match="meta"):
+        step.run({"x": 1}, [])
+
+
+@pytest.mark.parametrize("device", ["cuda:99", "no_such_device"])
+def test_an_absent_device_is_an_error(device):
+    with pytest.raises(ValueError, match=f"cannot use the device '{device}'"):
+        Reference(device=device)
+
+
+def test_a_dtype_that_the_device_lacks_is_unsupported():
+    class NoFloat64(torch.overrides.TorchFunctionMode):
+        def __torch_function__(self, function, types, args=(), kwargs=None):
+            if (kwargs or {}).get("dtype") is torch.float64:
+                raise TypeError("this device has no float64")
+            return function(*args, **kwargs or {})
+
+    with NoFloat64():
+        engine = Reference()
+    assert list(engine.unsupported) == ["f64"]
+    with pytest.raises(gradspec.Unsupported, match="has no f64"):
+        engine.compile(gradspec.parse("y = 1.0", ["y"], "f64"))
