@@ -141,6 +141,11 @@ def test_a_polynomial_has_finite_derivatives_of_every_order_at_zero():
     check(source, {"x": 0.0, "e": -1.0}, g1=0, g2=2, g3=0, g4=0, g5=0, de=0)
 
 
+def test_a_symbolic_zero_of_torch_becomes_an_ordinary_value():
+    source = "x = data(float[2])\ng = grad(grad(abs(x), x), x)\nh = grad(g * x + x, x)"
+    check(source, {"x": [1.0, -2]}, g=[0, 0], h=[1, 1])
+
+
 def test_a_long_loop_with_an_inner_grad_needs_no_deep_stack():
     source = """
     x = data(float)

@@ -56,4 +56,6 @@ def differentiate(question: Question) -> list[Tensor]:
     )
     for node in nodes:
         node.closed = False
-    return [torch.zeros_like(x) if g is None else g for x, g in zip(wrt, gradients, strict=True)]
+    # Some rules answer with a symbolic zero, which has no storage until it is cloned.
+    pairs = zip(wrt, gradients, strict=True)
+    return [torch.zeros_like(x) if g is None else g.clone() for x, g in pairs]
