@@ -7,9 +7,9 @@ import sys
 from pathlib import Path
 
 from gradspec import LoadError
-from gradspec.casefile import case_files, read_text
+from gradspec.casefile import read_text
 from gradspec.harness.storage import write_atomically
-from gradspec_cli.main import CommandError
+from gradspec_cli.case_paths import files_under
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -19,10 +19,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    files = {file.resolve(): file for path in args.paths for file in case_files(path)}
-    if not files:
-        raise CommandError(f"no case files (.yaml or .yml) in {', '.join(map(str, args.paths))}")
-    faults = [fault for file in files.values() for fault in _record_file(file)]
+    files = files_under(args.paths)
+    faults = [fault for file in files for fault in _record_file(file)]
     for fault in faults:
         print(fault, file=sys.stderr)
     return 1 if faults else 0

@@ -6,9 +6,8 @@ import argparse
 import sys
 from pathlib import Path
 
-from gradspec.casefile import case_files
 from gradspec.suite import suite_root
-from gradspec_cli.main import CommandError
+from gradspec_cli.case_paths import files_under
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -22,14 +21,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    paths = args.paths or [suite_root()]
-    files = {file.resolve(): file for path in paths for file in case_files(path)}
-    if not files:
-        raise CommandError(f"no case files (.yaml or .yml) in {', '.join(map(str, paths))}")
+    files = files_under(args.paths or [suite_root()])
     from gradspec_cli.oracle.verifying import Verification  # Late, since it loads torch.
 
     verification = Verification()
-    for file in files.values():
+    for file in files:
         verification.add_file(file)
     for fault in verification.faults:
         print(fault, file=sys.stderr)

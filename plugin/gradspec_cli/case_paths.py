@@ -1,0 +1,17 @@
+"""The case files that a command's arguments name."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from gradspec.casefile import case_files
+from gradspec_cli.main import CommandError
+
+
+def files_under(paths: Sequence[Path]) -> list[Path]:
+    """Each file once, however many of the paths lead to it."""
+    files = {file.resolve(): file for path in paths for file in case_files(path)}
+    if not files:
+        raise CommandError(f"no case files (.yaml or .yml) in {', '.join(map(str, paths))}")
+    return list(files.values())
