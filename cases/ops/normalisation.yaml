@@ -99,12 +99,12 @@ batch_norm_in_inference:
     scale = data(float[2])
     bias = data(float[2])
     running_mean = variable(float[2], init=[1, -2])
-    running_var = variable(float[2], init=[3, 15])
-    y = batch_norm(x, running_mean, running_var, scale, bias, training=False, eps=1)
+    running_var = variable(float[2], init=[0.039, 0.249])
+    y = batch_norm(x, running_mean, running_var, scale, bias, training=False, eps=0.001)
   steps:
     - feed: {x: [[[[5]], [[6]]], [[[-1]], [[0]]]], scale: [3, -2], bias: [10, 20]}
-      fetch: {y: [[[[16]], [[16]]], [[[7]], [[19]]]]}
-      state: {running_mean: [1, -2], running_var: [3, 15]}
+      fetch: {y: [[[[70]], [[-12]]], [[[-20]], [[12]]]]}
+      state: {running_mean: [1, -2], running_var: [0.039, 0.249]}
 
 batch_norm_momentum:
   about: Momentum weighs the stored statistics, which build up over steps whatever is fetched.
@@ -129,10 +129,11 @@ batch_norm_stores_unbiased_variance:
     x = data(float[2, 1, 2])
     running_mean = variable(float[1], init=0)
     running_var = variable(float[1], init=2)
-    y = batch_norm(x, running_mean, running_var, momentum=0.5, eps=7, unbiased=True)
+    y = batch_norm(x, running_mean, running_var, momentum=0.5, unbiased=True)
   steps:
     - feed: {x: [[[1, 7]], [[7, 1]]]}
-      fetch: {y: [[[-0.75, 0.75]], [[0.75, -0.75]]]}
+      fetch:
+        y: [[[-0.9999994444, 0.9999994444]], [[0.9999994444, -0.9999994444]]]
       state: {running_mean: [2], running_var: [7]}
 
 batch_norm_of_single_element:
@@ -143,7 +144,7 @@ batch_norm_of_single_element:
     bias = data(float[2])
     running_mean = variable(float[2], init=0)
     running_var = variable(float[2], init=2)
-    y = batch_norm(x, running_mean, running_var, bias=bias, momentum=0.5, eps=0.25)
+    y = batch_norm(x, running_mean, running_var, bias=bias, momentum=0.5, eps=0.001)
   steps:
     - feed: {x: [[4, -6]], bias: [1, 3]}
       fetch: {y: [[1, 3]]}
@@ -157,18 +158,18 @@ batch_norm_skips_single_element:
     scale = data(float[1])
     running_mean = variable(float[1], init=0)
     running_var = variable(float[1], init=1)
-    y = batch_norm(x, running_mean, running_var, scale, momentum=0.5, eps=7, skip_single=True)
+    y = batch_norm(x, running_mean, running_var, scale, momentum=0.5, skip_single=True)
     dx, dscale = grad(y[0] * 5, [x, scale])
   steps:
     - feed: {x: [[4]], scale: [2]}
       fetch: {y: [[4]], dx: [[5]], dscale: [0]}
       state: {running_mean: [0], running_var: [1]}
-    - feed: {x: [[1], [7]]}
+    - feed: {x: [[1], [7], [-2]]}
       fetch:
-        y: [[-1.5], [1.5]]
-        dx: [[0.546875], [-0.546875]]
-        dscale: [-3.75]
-      state: {running_mean: [2], running_var: [5]}
+        y: [[-0.5345222929], [2.672611465], [-2.138089172]]
+        dx: [[1.718107416], [-0.572702684], [-1.145404732]]
+        dscale: -1.336305732
+      state: {running_mean: [1], running_var: [7.5]}
 
 batch_norm_of_empty_batch:
   about: An empty batch leaves the statistics alone, and gives scale and bias zeros.

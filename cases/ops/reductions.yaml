@@ -396,3 +396,14 @@ cumulative_sum_gradient_with_initial:
       fetch: {y: [0, 2, 7], dx: [11, 8]}
     - feed: {x: []}
       fetch: {y: [0], dx: {shape: [0]}}
+
+sum_times_max_second_order:
+  about: The product of a sum and a maximum couples the largest element with every other.
+  rules: [op.higher-order]
+  program: |
+    x = data(float[3])
+    first = grad(sum(x) * max(x), x)
+    second = grad(first, x, seeds=[1, 10, 100])
+  steps:
+    - feed: {x: [2, 5, -3]}
+      fetch: {first: [5, 9, 5], second: [10, 121, 10]}

@@ -266,3 +266,15 @@ isnan_and_isfinite:
       fetch:
         missing: [true, false, false, false, false]
         finite: [false, false, false, true, true]
+
+maximum_and_minimum_second_order:
+  about: Each element has the second derivatives of the operands that it selected.
+  rules: [op.higher-order]
+  program: |
+    a = data(float[2])
+    b = data(float[2])
+    da = grad(square(maximum(a, b)) * minimum(a, b), a)
+    daa, dab = grad(da, [a, b])
+  steps:
+    - feed: {a: [3, -1], b: [2, 5]}
+      fetch: {da: [12, 25], daa: [4, 0], dab: [6, 10]}

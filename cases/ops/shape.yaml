@@ -389,3 +389,38 @@ slice_gradient_of_overlapping_windows:
       fetch: {first: [2, 5, 2], second: [4, 17, 4]}
     - feed: {x: [3]}
       fetch: {first: [0], second: [0]}
+
+permute_dims_second_order_after_other_moves:
+  about: A gradient that only moves its seed is differentiated by making the forward moves again.
+  rules: [op.higher-order, op.dynamic-shape]
+  program: |
+    x = data(float[None])
+    seed = data(float[3, 2])
+    y = flip(permute_dims(reshape(x, [2, -1]), [1, 0]), axis=0)
+    dseed = grad(grad(y, x, seeds=seed), seed, seeds=[1, 2, 3, 4, 5, 6])
+  steps:
+    - feed: {x: [7, -1, 2, 0, 4, 9], seed: [[3, 1], [-2, 5], [8, 6]]}
+      fetch: {dseed: [[3, 6], [2, 5], [1, 4]]}
+
+broadcast_to_and_stack_second_order:
+  about: Each element's second derivative sums the weights of all its copies.
+  rules: [op.higher-order, op.broadcast]
+  program: |
+    x = data(float[2])
+    copies = stack([broadcast_to(x, [2, 2]), broadcast_to(expand_dims(x, axis=1), [2, 2])])
+    first = grad(copies ** 3, x, seeds=[[[1, 2], [4, 8]], [[16, 32], [64, 128]]])
+    second = grad(first, x)
+  steps:
+    - feed: {x: [1, -2]}
+      fetch: {first: [159, 2424], second: [318, -2424]}
+
+take_along_axis_second_order:
+  about: An element that is picked twice has twice the second derivative.
+  rules: [op.higher-order]
+  program: |
+    x = data(float[2, 2])
+    first = grad(take_along_axis(x, [[1, 1], [0, 1]]) ** 3, x)
+    second = grad(first, x, seeds=[[1, 10], [100, 1000]])
+  steps:
+    - feed: {x: [[5, 2], [-1, 3]]}
+      fetch: {first: [[0, 24], [3, 27]], second: [[0, 240], [-600, 18000]]}
