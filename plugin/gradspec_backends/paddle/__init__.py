@@ -7,6 +7,7 @@ from pathlib import Path
 import paddle
 
 from gradspec import Backend, Executable, Program
+from gradspec.adapting.places import unroll_places
 from gradspec_backends.paddle.builder import Builder
 from gradspec_backends.paddle.executable import PaddleExecutable
 from gradspec_backends.paddle.legacy import LegacyBuilder
@@ -25,5 +26,6 @@ class Paddle(Backend):
         self.emulated = self.builder.emulated
 
     def compile(self, program: Program) -> Executable:
-        self.builder.check(program)
-        return PaddleExecutable(self.builder(program), self.place)
+        unrolled = unroll_places(program)
+        self.builder.check(unrolled)
+        return PaddleExecutable(program, self.builder(unrolled), self.place)

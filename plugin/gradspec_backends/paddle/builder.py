@@ -10,7 +10,9 @@ import paddle
 import paddle.nn.functional as F
 
 from gradspec import Block, GradientRequest, Op, Program, Type, Unsupported, Value, Walker
+from gradspec.adapting.places import SHARD
 from gradspec.ir.types import NUMPY_NAMES, Array
+from gradspec.ops import SIGNATURES, Signature
 from gradspec_backends.paddle.arrays import still_read
 from gradspec_backends.paddle.ops import ARITHMETIC, OPS, array_index
 
@@ -25,10 +27,13 @@ OPTIMIZERS: dict[str, Callable[..., Any]] = {
 
 class Builder(Walker):
     ops = OPS
+    signatures: ClassVar[Mapping[str, Signature]] = {**SIGNATURES, "shard": SHARD}
     unsupported: ClassVar[Mapping[str, str]] = {
         "reader": "PIR has no reader op; its DataLoader feeds from Python",
     }
-    emulated: ClassVar[Mapping[str, str]] = {}
+    emulated: ClassVar[Mapping[str, str]] = {
+        "parallel_do": "builds a copy of the body for each place, on one device",
+    }
 
     def __init__(self, program: Program) -> None:
         super().__init__(program)
@@ -66,7 +71,7 @@ class Builder(Walker):
         super().bind(value, native)
 
     def get(self, values: Iterable[Value]) -> list[Any]:
-        natives = super().get(values)
+        natives = [self.state(v) if v.type.kind == "state" else self.values[v] for v in values]
         return [self.tensor(n) if isinstance(n, np.ndarray) else n for n in natives]
 
     def operands(self, op: Op) -> list[Any]:
@@ -160,15 +165,19 @@ class Builder(Walker):
 
     # State
 
+    def state(self, handle: Value) -> Any:
+        """Created on first mention, which is its declaration unless parallel_do was unrolled."""
+        if handle not in self.values:
+            (state,) = (state for state in self.program.states.values() if state.handle is handle)
+            # The executable loads the initial value into the scope, as from a checkpoint.
+            zeros = paddle.nn.initializer.Constant(0)
+            attr = paddle.ParamAttr(self.state_names[handle], zeros, trainable=state.trainable)
+            shape, dtype = list(state.type.shape), NUMPY_NAMES[state.type.dtype]
+            self.bind(handle, paddle.static.create_parameter(shape, dtype, attr=attr))
+        return self.values[handle]
+
     def lower_declare(self, op: Op) -> Sequence[Any]:
-        (handle,) = op.operands
-        (state,) = (state for state in self.program.states.values() if state.handle is handle)
-        # The executable loads the initial value into the scope, as from a checkpoint.
-        attr = paddle.ParamAttr(
-            self.state_names[handle], paddle.nn.initializer.Constant(0), trainable=state.trainable
-        )
-        shape, dtype = list(state.type.shape), NUMPY_NAMES[state.type.dtype]
-        self.bind(handle, paddle.static.create_parameter(shape, dtype, attr=attr))
+        self.get(op.operands)
         return ()
 
     def lower_read_state(self, op: Op) -> Sequence[Any]:
@@ -188,6 +197,9 @@ class Builder(Walker):
         attrs = op.attrs
         if attrs["training"] and attrs["unbiased"]:
             raise Unsupported("Paddle's batch_norm stores only the biased variance")
+        shape = op.result.type.shape
+        if attrs["training"] and not attrs["skip_single"] and {shape[0], *shape[2:]} == {1}:
+            raise Unsupported("Paddle's batch_norm always skips a single element")
         x, mean, var, *affine = self.get(op.operands)
         given = dict(zip(attrs["present"], affine, strict=True))
         scale, bias = given.get("scale"), given.get("bias")
@@ -198,14 +210,13 @@ class Builder(Walker):
 
     def lower_grad(self, op: Op) -> Sequence[Any]:
         request = GradientRequest.of(op)
-        wrt = self.get(request.wrt)
-        gradients = paddle.static.gradients(
-            self.get(request.targets),
-            wrt,
-            self.get(request.seeds) or None,
-            self.get(request.no_grad),
-        )
+        targets, wrt = self.get(request.targets), self.get(request.wrt)
+        seeds = list(map(self.seed, self.get(request.seeds), targets))
+        gradients = paddle.static.gradients(targets, wrt, seeds or None, self.get(request.no_grad))
         return list(map(self.dense, gradients or [None], wrt))
+
+    def seed(self, seed: Any, target: Any) -> Any:
+        return seed
 
     def lower_append_backward(self, op: Op) -> Sequence[Any]:
         request = GradientRequest.of(op)
@@ -224,7 +235,10 @@ class Builder(Walker):
             parameter.optimize_attr["learning_rate"] = paddle.cast(
                 self.values[rate], parameter.dtype
             )
-        optimizer.minimize(self.loss(request), no_grad_set=self.get(request.no_grad))
+        # To Paddle, any state that does not stop gradients is trainable.
+        variables = [s.handle for s in self.program.states.values() if not s.trainable]
+        enabled = [v for v in variables if v.stop_gradient is False and v in self.values]
+        optimizer.minimize(self.loss(request), no_grad_set=self.get([*request.no_grad, *enabled]))
         for parameter in rated:
             parameter.optimize_attr["learning_rate"] = 1.0
         return ()

@@ -2,27 +2,44 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import paddle
 
-from gradspec import BadFeed, EndOfData, Executable, NoGradient, Unsupported
+from gradspec import BadFeed, EndOfData, Executable, NoGradient, Program, Unsupported
+from gradspec.adapting.refusals import Refusal, translating
 from gradspec.backend import Feed
 from gradspec.ir.types import Array, numpy_dtype
 from gradspec.walker import fed_arrays
 from gradspec_backends.paddle.builder import Builder
 
-ERRORS: dict[str, type[Exception]] = {
-    r"There is no next data": EndOfData,
-    r"The fed Variable .* should have dimensions.*": BadFeed,
-    r"op '.*' has no grad op|GradOpMaker has not been registered": NoGradient,
-}
-"""What Paddle says, and what that is in the language."""
+REFUSALS = [
+    Refusal("There is no next data", EndOfData, "the read op found its queue closed"),
+    Refusal("The fed Variable .* should have dimensions", BadFeed, "the executor refused a shape"),
+    Refusal(r"op '\w+\.(\w+_grad)' has no grad op", Unsupported, r"no gradient rule for \1"),
+    Refusal(r"operator (\w+_grad\w*)'s GradOpMaker", Unsupported, r"no gradient rule for \1"),
+    Refusal("has no grad op|GradOpMaker has been registered", NoGradient, "an op has no grad op"),
+    Refusal(r"type error for op: (\w+),.*?dtype: (\w+)", Unsupported, r"no \2 kernel for \1"),
+    Refusal(
+        r"The kernel with key \(.*?(\w+)\) of kernel `(\w+)`", Unsupported, r"no \1 kernel for \2"
+    ),
+    Refusal(
+        r"type of '\w+' in (\w+) must be .*? received (\w+)", Unsupported, r"no \2 kernel for \1"
+    ),
+    Refusal(
+        r"no kernels which are registered in the (\w+)",
+        Unsupported,
+        r"no kernel for \1 in this dtype",
+    ),
+    Refusal(
+        r"Operator \((\w+)\) does not have kernel", Unsupported, r"no kernel for \1 in this dtype"
+    ),
+    Refusal("float16 can only be used on GPU", Unsupported, "this op takes float16 only on a GPU"),
+    Refusal(r"'epsilon' .*?0\.001", Unsupported, "a normalization's epsilon is at most 0.001"),
+]
 
 PADDLE_NAMES = {
     "add": ("elementwise_add",),
@@ -36,8 +53,8 @@ PADDLE_NAMES = {
     "sum": ("reduce_sum",),
     "mean": ("reduce_mean",),
     "prod": ("reduce_prod",),
-    "max": ("reduce_max",),
-    "min": ("reduce_min",),
+    "max": ("amax", "reduce_amax"),
+    "min": ("amin", "reduce_amin"),
     "cumulative_sum": ("cumsum",),
     "reshape": ("reshape2",),
     "permute_dims": ("transpose", "transpose2"),
@@ -47,23 +64,12 @@ PADDLE_NAMES = {
 """Other names that an op of ours has in PIR or in the legacy IR."""
 
 
-@contextmanager
-def translated_errors() -> Iterator[None]:
-    try:
-        yield
-    except Exception as error:
-        for pattern, kind in ERRORS.items():
-            if said := re.search(pattern, str(error)):
-                raise kind(said[0]) from error
-        raise
-
-
 class PaddleExecutable(Executable):
-    def __init__(self, builder: Builder, place: Any) -> None:
-        self.builder, self.program = builder, builder.program
+    def __init__(self, program: Program, builder: Builder, place: Any) -> None:
+        self.builder, self.program = builder, program
         self.scope, self.executor = paddle.static.Scope(), paddle.static.Executor(place)
         self.started: set[str] = set()
-        with translated_errors(), paddle.static.scope_guard(self.scope):
+        with translating(REFUSALS), paddle.static.scope_guard(self.scope):
             self.outputs = builder.build()
             self.executor.run(builder.startup)
         self.tensors = {
@@ -78,7 +84,7 @@ class PaddleExecutable(Executable):
             self.builder.loaders[name].start()
             self.started.add(name)
         fed = fed_arrays(self.program, feed)
-        with translated_errors(), paddle.static.scope_guard(self.scope):
+        with translating(REFUSALS), paddle.static.scope_guard(self.scope):
             arrays = self.executor.run(
                 self.builder.main,
                 {self.builder.feed_names[value]: _to_paddle(fed[value]) for value in fed},

@@ -42,6 +42,13 @@ class LegacyBuilder(Builder):
         copies = [carry if carry.type == array else paddle.assign(carry) for carry in carries]
         return super().loop(condition, body, copies)
 
+    def seed(self, seed: Any, target: Any) -> Any:
+        """Here a seed must be declared with the same dynamic dimensions as its target."""
+        if seed.shape != target.shape:
+            seed = paddle.assign(seed)
+            seed.desc.set_shape(target.shape)
+        return seed
+
     def is_sparse(self, native: Any) -> bool:
         return bool(native.type == paddle.base.core.VarDesc.VarType.SELECTED_ROWS)
 

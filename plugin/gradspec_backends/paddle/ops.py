@@ -31,14 +31,22 @@ def _reduction(function: Callable[..., Any]) -> Callable[..., Any]:
     def lower(x: Any, axis: Sequence[int], keepdims: bool) -> Any:
         if x.ndim and not axis:  # To Paddle, no axes means all of them.
             return paddle.assign(x)
-        return function(x, axis=list(axis), keepdim=keepdims)
+        return function(x, axis=list(axis) if len(axis) < x.ndim else None, keepdim=keepdims)
 
     return lower
 
 
 def _sum(x: Any, **where: Any) -> Any:
-    # Paddle widens int32 unless it is told not to.
-    return paddle.sum(x, dtype=None if paddle.is_floating_point(x) else x.dtype, **where)
+    return _narrowed(paddle.sum(x, **where), x)
+
+
+def _narrowed(total: Any, x: Any) -> Any:
+    """Paddle sums int32 as int64."""
+    return total if total.dtype == x.dtype else paddle.cast(total, x.dtype)
+
+
+def _rounding(function: Callable[..., Any]) -> Callable[..., Any]:
+    return lambda x: function(x) if paddle.is_floating_point(x) else paddle.assign(x)
 
 
 def _arg_reduction(function: Callable[..., Any]) -> Callable[..., Any]:
@@ -63,7 +71,7 @@ def _cumulative_sum(x: Any, axis: int, include_initial: bool) -> Any:
     if include_initial:
         zeros = paddle.zeros_like(_sum(x, axis=axis, keepdim=True))
         x = paddle.concat([zeros, x], axis)
-    return paddle.cumsum(x, axis, dtype=x.dtype)
+    return _narrowed(paddle.cumsum(x, axis), x)
 
 
 def _clip(x: Any, low: Any, high: Any) -> Any:
@@ -99,9 +107,22 @@ def _slice(x: Any, slices: Sequence[tuple[int | None, ...]]) -> Any:
     return paddle.assign(x) if sliced is x else sliced
 
 
+def _shard(x: Any, places: int, place: int) -> Any:
+    rows = size(x, 0)
+    # The first `rows % places` shards have a row more than the rest.
+    sizes = [(rows + (places - 1 - k)) // places for k in range(place + 1)]
+    return paddle.slice(x, [0], [sum(sizes[:-1])], [sum(sizes)])
+
+
 def _astype(x: Any, dtype: str) -> Any:
     cast = paddle.cast(x, NUMPY_NAMES[dtype])
     return paddle.assign(x) if cast is x else cast
+
+
+def _layer_norm(x: Any, scale: Any, bias: Any, eps: float) -> Any:
+    if x.ndim == 1:  # Paddle's needs a batch axis.
+        return paddle.squeeze(_layer_norm(paddle.unsqueeze(x, 0), scale, bias, eps), 0)
+    return F.layer_norm(x, x.shape[-1:], scale, bias, eps)
 
 
 def _cross_entropy(logits: Any, labels: Any) -> Any:
@@ -147,7 +168,7 @@ def _target_assign(rows: Any, lengths: Any, match: Any, mismatch: Any, weight_dt
     return opaque(out), paddle.cast(matched, NUMPY_NAMES[weight_dtype])
 
 
-SAME_NAME = """floor_divide remainder maximum minimum abs square sign floor ceil sqrt exp expm1 log
+SAME_NAME = """floor_divide remainder maximum minimum abs square sign sqrt exp expm1 log
     log1p sin cos tanh where equal not_equal less_equal greater_equal logical_and logical_or
     logical_xor logical_not isnan isfinite matmul zeros_like ones_like"""
 
@@ -155,7 +176,11 @@ OPS: dict[str, Callable[..., Any]] = {
     **{name: _plain(function) for name, function in ARITHMETIC.items()},
     **{name: _plain(getattr(paddle, name)) for name in SAME_NAME.split()},
     **{name: _plain(getattr(F, name)) for name in ("relu", "sigmoid", "gelu")},
-    **{n: _reduction(getattr(paddle, n)) for n in ("mean", "prod", "max", "min", "any", "all")},
+    **{n: _reduction(getattr(paddle, n)) for n in ("mean", "prod", "any", "all")},
+    "max": _reduction(paddle.amax),  # Unlike paddle.max, it shares the gradient out at a tie.
+    "min": _reduction(paddle.amin),
+    "floor": _rounding(paddle.floor),
+    "ceil": _rounding(paddle.ceil),
     "negative": lambda x: -x,
     "less": _plain(paddle.less_than),
     "greater": _plain(paddle.greater_than),
@@ -176,6 +201,7 @@ OPS: dict[str, Callable[..., Any]] = {
     "take": _take,
     "take_along_axis": lambda x, indices, axis: paddle.take_along_axis(x, indices, axis),
     "slice": _slice,
+    "shard": _shard,
     "arange": lambda start, stop, step: paddle.arange(start, stop, step, start.dtype),
     "astype": _astype,
     "identity": _plain(paddle.assign),
@@ -184,7 +210,7 @@ OPS: dict[str, Callable[..., Any]] = {
     "target_assign": _target_assign,
     "softmax": lambda x, axis: F.softmax(x, axis),
     "log_softmax": lambda x, axis: F.log_softmax(x, axis),
-    "layer_norm": lambda x, scale, bias, eps: F.layer_norm(x, x.shape[-1:], scale, bias, eps),
+    "layer_norm": _layer_norm,
     "conv2d": lambda x, w, stride, padding, dilation, groups: F.conv2d(
         x, w, None, list(stride), list(padding), list(dilation), groups
     ),
