@@ -4,7 +4,10 @@ import importlib
 import textwrap
 from pathlib import Path
 
+from gradspec.casefile import case_files
+from gradspec.casefile.document import Document
 from gradspec.harness.results import read_results
+from gradspec.suite import suite_root
 
 # pytester forgets the modules that a run imported, and extension modules do not load twice.
 for module in ("pytest_gradspec.activate", "gradspec.harness.update"):
@@ -29,6 +32,15 @@ def case(name, mischief="", *, y="[2, 4]", op="x * 2", dtypes="[f32]", extra="")
             - feed: {{x: [1, 2]}}
               fetch: {{y: {y}}}
         """)
+
+
+def shipped_ids():
+    """The checkout's cases, found without lowering their programs."""
+    return {
+        f"cases/{file.relative_to(suite_root()).as_posix()}::{name}"
+        for file in case_files(suite_root())
+        for name in Document.read(file).data
+    }
 
 
 def write_cases(pytester, *cases, name="mine.yaml"):

@@ -76,8 +76,7 @@ class Collection:
             self.config.hook.pytest_deselected(items=dropped)
 
     def _claim(self, session: pytest.Session, argument: str) -> bool:
-        text, _, name = argument.partition("::")
-        path = find(self.config, text)
+        path, name = find(self.config, argument), argument.partition("::")[2]
         if path is None or (path.suffix.lower() not in SUFFIXES and (name or not path.is_dir())):
             return False
         expectations = self.settings.expectations

@@ -36,15 +36,21 @@ def location_of(config: pytest.Config, file: Path) -> Location:
     return Location(file, id, file.stem, False, os.path.relpath(file, config.invocation_params.dir))
 
 
-def find(config: pytest.Config, text: str) -> Path | None:
+def find(config: pytest.Config, argument: str) -> Path | None:
     """What the path in an argument or in a printed id means.
 
     pytest prints ids relative to the working folder, as if `cases/` were in the root folder, and
     stores them relative to the root folder. Something that really is at the path comes first.
     """
+    text, _, name = argument.partition("::")
     typed, stored = user_path(config, text), Path(os.path.normpath(config.rootpath / text))
-    virtual = config.rootpath / SUITE
+    virtual = [config.rootpath / SUITE]
+    if name:  # The run that printed the id may have had another root folder.
+        virtual += [folder for folder in typed.parents if folder.name == SUITE]
     shipped = [
-        suite_root() / p.relative_to(virtual) for p in (typed, stored) if p.is_relative_to(virtual)
+        suite_root() / path.relative_to(folder)
+        for folder in virtual
+        for path in (typed, stored)
+        if path.is_relative_to(folder)
     ]
     return next((path for path in (typed, *shipped, stored) if path.exists()), None)

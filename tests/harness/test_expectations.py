@@ -174,6 +174,15 @@ def test_declines_are_listed_by_feature():
     ]
 
 
+def test_a_feature_that_now_runs_is_dropped_though_other_gaps_hide_most_of_its_items():
+    text = (
+        f"{HEAD}known:\n- status: unsupported\n  reason: r\n  features:\n  - gelu\n  - gradient\n"
+    )
+    hidden = [result(f"g{i}[f32]", "unsupported", features=("gelu", "gradient")) for i in range(5)]
+    after = update(text, *hidden, result("forward[f32]", "passed", features=("gelu",)))
+    assert changes(text, after) == ["- - gelu"]
+
+
 def test_one_pinned_file_serves_two_versions():
     old = ENGINE.model_copy(update={"version": "2.6"})
     text = update(

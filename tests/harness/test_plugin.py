@@ -6,8 +6,9 @@ from xml.etree import ElementTree
 
 import pytest
 
-from gradspec.suite import load_suite, rules
-from plugin_runs import BACKENDS, TINY, case, run, write_cases
+from gradspec.suite import rules
+from gradspec_cli.main import main
+from plugin_runs import BACKENDS, TINY, case, run, shipped_ids, write_cases
 
 SHIPPED = "cases/autodiff/pruning.yaml"
 RELU_COUNT = f"{SHIPPED}::skip_vjp_relu_count"
@@ -20,14 +21,20 @@ def collected(pytester, *arguments):
     return [line for line in outcome.outlines if "::" in line]
 
 
-def test_no_argument_means_the_whole_suite_and_declining_it_all_fails(pytester):
-    pytester.makeini("[pytest]\ntestpaths = test_own.py")
-    pytester.makepyfile(test_own="def test_own(): pass")
-    outcome = run(pytester, backend=DECLINES)
-    keys = {f"{case.name}[{variant.name}]" for case in load_suite() for variant in case.variants}
-    assert outcome.results.keys() == keys
+def test_no_argument_means_the_whole_suite_which_a_new_backend_passes_as_expected(pytester):
+    assert main(["new-backend", "acme", "--out=."]) == 0
+    pytester.makeini("[pytest]\ntestpaths = test_own.py\npythonpath = .")
+    pytester.makepyfile(test_own="def test_own(): assert False")
+    outcome = run(pytester, "-q", backend="acme_gradspec:AcmeBackend")
+    assert outcome.ret == 0, outcome.text
+    assert {result.id.partition("[")[0] for result in outcome.run.results} == shipped_ids()
     assert all(result.id.startswith(f"cases/{result.area}/") for result in outcome.run.results)
-    outcome.assert_outcomes(skipped=len(keys))
+    assert set(outcome.statuses.values()) == {"passed", "unsupported"}
+
+
+def test_declining_everything_fails(pytester):
+    outcome = run(pytester, RELU_COUNT, backend=DECLINES)
+    outcome.assert_outcomes(skipped=3)
     assert outcome.ret == 1 and "nothing passed" in outcome.text
 
 
@@ -103,6 +110,13 @@ def test_every_printed_id_is_accepted_back(pytester, monkeypatch, folder):
     printed = [line.split()[0] for line in verbose.outlines if " SKIPPED " in line]
     for spelling in (printed, ids):
         assert collected(pytester, *spelling) == ids
+
+
+def test_an_id_printed_under_another_root_folder_is_accepted(pytester, tmp_path):
+    verbose = run(pytester, "-v", f"--rootdir={tmp_path}", f"{RELU_COUNT}[f32]", backend=DECLINES)
+    (printed,) = (line.split()[0] for line in verbose.outlines if " SKIPPED " in line)
+    assert printed.startswith("../")
+    assert collected(pytester, printed) == [f"{RELU_COUNT}[f32]"]
 
 
 @pytest.mark.parametrize(

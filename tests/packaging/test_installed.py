@@ -8,14 +8,13 @@ import os
 import re
 import shutil
 import subprocess
-import sys
 import sysconfig
 import venv
 from pathlib import Path
 
 import pytest
 
-from plugin_runs import case
+from plugin_runs import case, shipped_ids
 
 ROOT = Path(__file__).parents[2]
 SITE = Path(sysconfig.get_path("purelib"))
@@ -77,24 +76,29 @@ def installed(source, tmp_path_factory):
 def test_the_wheel_passes_in_an_empty_folder_with_the_checkouts_ids(installed, tmp_path):
     installed.run("pytest", "--backend=reference", "--gradspec-json=results.json", cwd=tmp_path)
     results = json.loads((tmp_path / "results.json").read_text())["results"]
-    command = [sys.executable, "-m", "pytest", "--backend=reference", "--collect-only", "-q"]
-    listing = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=True).stdout
-    assert [r["id"] for r in results] == [line for line in listing.splitlines() if "::" in line]
+    assert {result["id"].partition("[")[0] for result in results} == shipped_ids()
     assert {result["status"] for result in results} == {"passed"}
 
 
-def test_a_repository_installs_the_same_files(source, installed, tmp_path):
-    environment, empty = Environment(tmp_path / "env"), tmp_path / "empty"
-    empty.mkdir()
-    environment.run("pip", "install", "--no-deps", f"git+file://{source}", cwd=empty)
-    assert environment.files() == installed.files()
-    assert all("gradspec" in line.partition("/")[0] for line in environment.files())
-    output = environment.run(
-        "pytest", "--backend=reference", "-v", "cases/autodiff/pruning.yaml", cwd=empty
-    )
+@pytest.fixture(scope="module")
+def cloned(source, tmp_path_factory):
+    """Installed from the repository. Most case files are then removed, to keep its runs short."""
+    work = tmp_path_factory.mktemp("cloned")
+    environment = Environment(work / "env")
+    environment.run("pip", "install", "--no-deps", f"git+file://{source}", cwd=work)
+    kept = {"rules.yaml", "arrays/forward.yaml", "autodiff/pruning.yaml", "ops/losses.yaml"}
+    suite = environment.site / "gradspec/cases"
+    for file in list(suite.rglob("*.yaml")):
+        if file.relative_to(suite).as_posix() not in kept:
+            file.unlink()
+    return environment
+
+
+def test_a_repository_installs_the_same_files(cloned, installed, tmp_path):
+    assert cloned.files() == installed.files()
+    assert all("gradspec" in line.partition("/")[0] for line in cloned.files())
+    output = cloned.run("pytest", "--backend=reference", "-v", cwd=tmp_path)
     assert "cases/autodiff/pruning.yaml::skip_vjp_relu_count[f32] PASSED" in output
-    environment.run("gradspec", "new-backend", "acme", cwd=empty)
-    assert f"gradspec @ git+file://{source}@" in (empty / "acme/pyproject.toml").read_text()
 
 
 def numpy_only(root):
@@ -129,16 +133,17 @@ def test_another_interpreter_gets_our_packages_and_nothing_else(installed, tmp_p
     assert [result["status"] for result in run["results"]] == ["passed", "unsupported"]
 
 
-def test_the_walk_through(installed, tmp_path):
+def test_the_walk_through(cloned, source, tmp_path):
     page = (ROOT / "docs/backends.md").read_text()
     script = "".join(re.findall(r"```sh\n(.*?)```", page, re.DOTALL))
     script = re.sub(r"(?m)^(.*)  # fails$", r"status=0; \1 || status=$?; test $status = 1", script)
     # The new environment's pip finds NumPy there already, and so needs no index.
     links = f'ln -s "{SITE}"/numpy* engine/lib/python*/site-packages/\n'
     script = script.replace("pip --python", f"{links}pip --python")
-    output = installed.run("sh", "-ec", script, cwd=tmp_path)
+    output = cloned.run("sh", "-ec", script, cwd=tmp_path)
     assert re.search(r"^acme +acme_gradspec:AcmeBackend$", output, re.MULTILINE)
     assert "expected 0.125, got 0.0" in output
+    assert f"gradspec @ git+file://{source}@" in (tmp_path / "acme/pyproject.toml").read_text()
     known = (tmp_path / "acme/acme_gradspec/expectations.yaml").read_text()
     assert "- smooth_l1_near_its_target\n" in known and "- smooth_l1\n" not in known
     merged = json.loads((tmp_path / "acme/results.json").read_text())

@@ -9,7 +9,7 @@ from __future__ import annotations
 import io
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from ruamel.yaml import YAML
@@ -78,54 +78,55 @@ class Editor:
         """List each item that did not pass and that no entry admits."""
         file = ExpectationsFile.parse(self.render(), "<expectations>")
         gate = Gate(file, self.run.backend)
-        groups: dict[tuple[str, str], list[Result]] = defaultdict(list)
-        for result in self.run.results:
-            if result.status != "passed" and not any(
-                e.admits(result) for e in gate.entries(result)
-            ):
-                groups[result.status, ""].append(result)
-        for feature, reason in self._missing_features(groups["unsupported", ""]):
+        unlisted = [r for r in self.run.results if r.status != "passed" and not _admitted(gate, r)]
+        missing = self._missing_features([r for r in unlisted if r.status == "unsupported"])
+        for feature, reason in sorted(missing.items()):
             _insert(_list(self._entry("unsupported", reason), "features"), feature)
-            groups["unsupported", ""] = [
-                result for result in groups["unsupported", ""] if feature not in result.features
-            ]
-        for status, blank in list(groups):
-            for result in groups.pop((status, blank)):
-                groups[status, self._reason(result)].append(result)
+        groups: dict[tuple[str, str], list[Result]] = defaultdict(list)
+        for result in unlisted:
+            if result.status != "unsupported" or missing.keys().isdisjoint(result.features):
+                groups[result.status, self._reason(result)].append(result)
         for (status, reason), results in sorted(groups.items()):
             cases = _list(self._entry(status, reason), "cases")
             for pattern in self._patterns(results):
                 _insert(cases, pattern)
 
     def _narrow(self, entry: Known, written: CommentedMap) -> None:
-        mine = [result for result in self.run.results if entry.concerns(result)]
-        for key, selector in [("features", f) for f in entry.features] + [
-            ("cases", pattern) for pattern in entry.cases
-        ]:
-            if key == "features":
-                chosen = [result for result in mine if selector in result.features]
-                single, seen_whole = False, self.scope is Scope.SUITE
-            else:
-                pattern = Pattern.parse(selector)
-                single = not is_glob(pattern.name)
-                pool = self.variants.get(pattern.name, []) if single else mine
-                chosen = [r for r in pool if matches(selector, r) and entry.concerns(r)]
-                exact = single and not is_glob(pattern.variant)
-                seen_whole = exact or self.scope >= (Scope.FILES if single else Scope.SUITE)
-            kept = [result for result in chosen if entry.admits(result)]
-            # An item that another entry admits is no surprise, so it changes nothing here.
-            off = [r for r in chosen if not any(e.admits(r) for e in self.gate.entries(r))]
-            spent = bool(chosen) and not kept and any(r.status == "passed" for r in chosen)
-            if seen_whole and (spent or (off and (single or len(off) >= len(kept)))):
-                _list(written, key).remove(selector)
-                for name in self._patterns(kept):
-                    _insert(_list(written, "cases"), name)
-            else:
-                for name in self._patterns(off):
-                    _insert(_list(written, "except"), name)
-        if entry.except_ or "except" in written:
+        for key, selectors in (("features", entry.features), ("cases", entry.cases)):
+            for selector in selectors:
+                chosen, seen_whole = self._reach(key, selector)
+                chosen = [result for result in chosen if entry.concerns(result)]
+                off = [result for result in chosen if not _admitted(self.gate, result)]
+                if not off:
+                    continue
+                rest = entry.model_copy(update={key: [s for s in selectors if s != selector]})
+                others = [rest, *(other for other in self.gate.known if other is not entry)]
+                needed = [
+                    result
+                    for result in chosen
+                    if entry.admits(result)
+                    and not any(other.admits(result) and other.selects(result) for other in others)
+                ]
+                # Whichever takes fewer lines: name what is still so, or what no longer is.
+                replace = seen_whole and (len(off) >= len(needed) or selector in self.variants)
+                if replace:
+                    _list(written, key).remove(selector)
+                for name in self._patterns(needed if replace else off):
+                    _insert(_list(written, "cases" if replace else "except"), name)
+        if "except" in written:
             self._prune_exceptions(entry, written)
         _drop_empty(written, "cases", "features", "except")
+
+    def _reach(self, key: str, selector: str) -> tuple[Sequence[Result], bool]:
+        """The results that a feature or a pattern selects, and whether it can select no other."""
+        if key == "features":
+            using = [result for result in self.run.results if selector in result.features]
+            return using, self.scope is Scope.SUITE
+        pattern = Pattern.parse(selector)
+        if is_glob(pattern.name):
+            return [r for r in self.run.results if matches(selector, r)], self.scope is Scope.SUITE
+        variants = [r for r in self.variants.get(pattern.name, []) if matches(selector, r)]
+        return variants, self.scope >= Scope.FILES or not is_glob(pattern.variant)
 
     def _prune_exceptions(self, entry: Known, written: CommentedMap) -> None:
         """Drop those that the entry no longer selects anyway, or that do as it says again."""
@@ -134,13 +135,16 @@ class Editor:
         }
         wide = entry.model_copy(update={"cases": [], "features": [], "except_": [], **selectors})
         for text in list(_list(written, "except")):
-            pattern = Pattern.parse(text)
-            whole = self.scope >= Scope.FILES or not is_glob(pattern.variant)
-            chosen = [r for r in self.variants.get(pattern.name, []) if matches(text, r)]
-            if whole and chosen and all(wide.admits(r) or not wide.selects(r) for r in chosen):
+            chosen, whole = self._reach("cases", text)
+            if (
+                whole
+                and chosen
+                and not is_glob(text)
+                and all(wide.admits(r) or not wide.selects(r) for r in chosen)
+            ):
                 written["except"].remove(text)
 
-    def _missing_features(self, declined: Sequence[Result]) -> Iterable[tuple[str, str]]:
+    def _missing_features(self, declined: Sequence[Result]) -> dict[str, str]:
         """Features that explain declines, with reasons: one line in place of hundreds of names."""
         reasons = {name: self.run.backend.unsupported[name] for r in declined for name in r.missing}
         if self.scope is Scope.SUITE:
@@ -151,7 +155,7 @@ class Editor:
                 named = words.intersection(result.features) - ran
                 if len(named) == 1:
                     reasons.setdefault(named.pop(), result.headline[:MAX_REASON])
-        return sorted(reasons.items())
+        return reasons
 
     def _reason(self, result: Result) -> str:
         if result.status != "unsupported":
@@ -195,6 +199,10 @@ class Editor:
             value = value[0] if isinstance(value, list) and len(value) == 1 else value
             when[key] = DoubleQuotedScalarString(value) if key == "version" else value
         return when
+
+
+def _admitted(gate: Gate, result: Result) -> bool:
+    return any(entry.admits(result) for entry in gate.entries(result))
 
 
 def _list(mapping: Any, key: str) -> Any:
