@@ -13,6 +13,7 @@ from gradspec import LoadError
 COMMANDS = {
     "backends": "list the installed backends",
     "check": "validate case files without running them",
+    "fuzz": "try generated programs on a backend, and save its failures as cases",
     "merge": "join the results files of shards",
     "new-backend": "write an adapter package to start from",
     "record": "fill in missing expected values from the oracle",

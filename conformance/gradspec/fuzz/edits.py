@@ -1,0 +1,261 @@
+"""The ways in which a program's source can be made simpler. Many give no valid program."""
+
+from __future__ import annotations
+
+import ast
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+DECLARATIONS = ("data", "parameter", "variable", "reader")
+SMOOTH = ("sin", "cos", "tanh", "sigmoid", "exp", "square", "gelu")
+EFFECTS = re.compile(r"\b(assign|minimize|append_backward|batch_norm|read)\(")
+
+Edit = Callable[[ast.Module], Iterator[str]]
+"""Yields edited sources, the boldest first, and leaves the tree as it was."""
+
+
+def without_dead_code(source: str, outputs: Iterable[str]) -> str:
+    """Drops the statements that have no effect, and bind nothing that the others read."""
+    tree, needed = ast.parse(source), set(outputs)
+
+    def matters(node: ast.stmt) -> bool:
+        return bool(_bound(node) & needed or EFFECTS.search(ast.unparse(node)))
+
+    statements = [node for node in ast.walk(tree) if isinstance(node, ast.stmt)]
+    size = -1
+    while size < (size := len(needed)):
+        needed.update(name for node in statements if matters(node) for name in _header_names(node))
+    for block in list(_blocks(tree)):
+        block[:] = filter(matters, block)
+    return _text(tree)
+
+
+def drop_statements(tree: ast.Module) -> Iterator[str]:
+    for block, index in _places(tree):
+        if not isinstance(block[index], ast.Pass):
+            with _spliced(block, index, []):
+                yield _text(tree)
+
+
+def open_regions(tree: ast.Module) -> Iterator[str]:
+    """A region gives way to its body, and a `while` to a `for`."""
+    for block, index in _places(tree):
+        bodies: list[list[ast.stmt]] = []
+        match block[index]:
+            case ast.If(body=body, orelse=orelse):
+                bodies = [body, orelse]
+            case ast.For(ast.Name(counter), body=body):
+                bodies = [_statements(_substituted(body, {counter: first})) for first in "01"]
+            case ast.With([ast.withitem(ast.Call(args=wholes), ast.expr() as shards)], body):
+                names = zip(_names(shards), map(ast.unparse, wholes), strict=True)
+                bodies = [_statements(_substituted(body, dict(names)))]
+            case ast.While(test, [*body, ast.AugAssign()]) if bound := _bound_of(test):
+                loop: Any = _statements(f"for {bound[0]} in range({bound[1]}): pass")[0]
+                loop.body = body
+                bodies = [body, [loop]]
+        for body in bodies:
+            with _spliced(block, index, body):
+                yield _text(tree)
+
+
+def bypass_values(tree: ast.Module) -> Iterator[str]:
+    """An assignment goes, and its value or one of its operands stands wherever its name did."""
+    for block, index in _places(tree):
+        match block[index]:
+            case ast.Assign([ast.Name(name)], value) if not _is_declaration(value):
+                operands = [operand for operand in _names(value) if operand != name]
+                stand_ins = [*operands, f"({ast.unparse(value)})"]
+            case ast.Assign([ast.Name(name)]):
+                stand_ins = [other for other in _declared(tree) if other[0] in "xzvw"]
+            case _:
+                continue
+        with _spliced(block, index, []):
+            rest = _text(tree)
+        if re.search(rf"\b{name}\b", rest):
+            yield from (re.sub(rf"\b{name}\b", other, rest) for other in stand_ins if other != name)
+
+
+def drop_items(tree: ast.Module) -> Iterator[str]:
+    """One of a gradient's results or targets, a keyword, or a split tensor."""
+    for node in list(ast.walk(tree)):
+        match node:
+            case ast.Assign(
+                [ast.Tuple(left)], ast.Call(args=[_, ast.List(right)]) | ast.Tuple(right)
+            ) | ast.withitem(ast.Call(args=right), ast.Tuple(left)) if len(left) > 1:
+                for index in range(len(left)):
+                    with _spliced(left, index, []), _spliced(right, index, []):
+                        yield _text(tree)
+            case ast.Call(keywords=keywords) if not _is_declaration(node):
+                for index in range(len(keywords)):
+                    with _spliced(keywords, index, []):
+                        yield _text(tree)
+
+
+def simplify_expressions(tree: ast.Module) -> Iterator[str]:
+    inputs = [name for name in _declared(tree) if name in "xzv"]
+    for parent, field, index, node in list(_operands(tree)):
+        for text in dict.fromkeys(_simpler(node, inputs)):
+            holder, key = (
+                (vars(parent), field) if index is None else (getattr(parent, field), index)
+            )
+            holder[key] = ast.parse(text, mode="eval").body
+            try:
+                yield _text(tree)
+            finally:
+                holder[key] = node
+
+
+def flatten_inputs(tree: ast.Module) -> Iterator[str]:
+    """A tensor of lower rank. The caller cuts the feeds to fit."""
+    source = _text(tree)
+    for found in re.finditer(r"data\(float\[(.*)\]\)", source):
+        for type in (
+            ["float"] + ["float[2]"] * ("," in found[1]) + ["float[3, 2]"] * ("N" in found[1])
+        ):
+            yield f"{source[: found.start()]}data({type}){source[found.end() :]}"
+
+
+EDITS: tuple[Edit, ...] = (
+    drop_items,
+    open_regions,
+    drop_statements,
+    bypass_values,
+    simplify_expressions,
+    flatten_inputs,
+)
+
+
+def terminates(tree: ast.Module) -> bool:
+    """Each `while` still counts up to a bound that its body leaves alone."""
+    for node in ast.walk(tree):
+        if isinstance(node, ast.While):
+            *body, last = node.body
+            bound = _bound_of(node.test)
+            if not bound or ast.unparse(last) != f"{bound[0]} += 1":
+                return False
+            if any(_bound(statement).intersection(bound) for statement in body):
+                return False
+    return True
+
+
+def _bound_of(test: ast.expr) -> tuple[str, str] | None:
+    """The counter and its bound, in `k < n` or `(k < n) & ...`."""
+    match test:
+        case ast.BinOp(left, ast.BitAnd()):
+            return _bound_of(left)
+        case ast.Compare(ast.Name(counter), [ast.Lt()], [ast.Name() | ast.Constant() as bound]):
+            return counter, ast.unparse(bound)
+    return None
+
+
+def _simpler(node: ast.expr, inputs: Sequence[str]) -> Iterator[str]:
+    match node:
+        case ast.Name("n"):
+            yield from "120"
+        case ast.Name(name):
+            yield from ["2.0"] * (name[0] in "xzvwsab")
+        case ast.Constant(int(count)):
+            yield from map(str, range(1, min(count, 3)))
+        case ast.Constant():
+            pass
+        case _:
+            yield from _names(node)[:3]
+            children = (child for child in ast.iter_child_nodes(node) if _is_operand(child, node))
+            yield from map(ast.unparse, children)
+            yield from inputs[:1]
+            yield "2.0"
+    match node:
+        case ast.Call(ast.Name(name), [ast.Name(operand)]) if name in SMOOTH:
+            yield f"{operand} * {operand}"
+        case ast.Call(ast.Name("adam" | "momentum"), [rate, *_]):
+            yield f"sgd({ast.unparse(rate)})"
+        case ast.Compare():
+            yield "True"
+
+
+def _operands(node: ast.AST) -> Iterator[tuple[ast.AST, str, int | None, ast.expr]]:
+    """Each expression that is evaluated, outermost first, with the place that holds it."""
+    for field, held in ast.iter_fields(node):
+        for index, child in enumerate(held) if isinstance(held, list) else [(None, held)]:
+            if not isinstance(child, ast.AST) or _is_declaration(child):
+                continue
+            if isinstance(child, ast.expr) and _is_operand(child, node):
+                if not isinstance(node, ast.Expr | ast.withitem | ast.For | ast.AugAssign):
+                    yield node, field, index, child
+                if isinstance(child, ast.List) and not _names(child):
+                    continue
+            yield from _operands(child)
+
+
+def _is_operand(child: ast.AST, parent: ast.AST) -> bool:
+    stored = isinstance(getattr(child, "ctx", None), ast.Store)
+    return isinstance(child, ast.expr) and not stored and child is not getattr(parent, "func", None)
+
+
+def _is_declaration(node: ast.AST) -> bool:
+    return isinstance(node, ast.Call) and ast.unparse(node.func) in DECLARATIONS
+
+
+def _declared(tree: ast.Module) -> list[str]:
+    declarations = (node for node in tree.body if isinstance(node, ast.Assign))
+    return [ast.unparse(node.targets[0]) for node in declarations if _is_declaration(node.value)]
+
+
+def _names(*nodes: ast.AST) -> list[str]:
+    """The names of values, not those of functions or types."""
+    parts = [part for node in nodes for part in ast.walk(node)]
+    functions = [part.func for part in parts if isinstance(part, ast.Call)]
+    names = (part.id for part in parts if isinstance(part, ast.Name) and part not in functions)
+    return [name for name in dict.fromkeys(names) if name != "float"]
+
+
+def _header_names(node: ast.stmt) -> list[str]:
+    return _names(*(part for part in ast.iter_child_nodes(node) if not isinstance(part, ast.stmt)))
+
+
+def _bound(node: ast.stmt) -> set[str]:
+    """The names that it assigns or flags."""
+    stored = (part for part in ast.walk(node) if isinstance(getattr(part, "ctx", None), ast.Store))
+    return set(_names(*stored))
+
+
+def _blocks(tree: ast.Module) -> Iterator[list[ast.stmt]]:
+    for node in ast.walk(tree):
+        yield from filter(None, (getattr(node, "body", None), getattr(node, "orelse", None)))
+
+
+def _places(tree: ast.Module) -> list[tuple[list[ast.stmt], int]]:
+    """Outer blocks first, and in each the last statement first, since less depends on it."""
+    return [(block, index) for block in _blocks(tree) for index in reversed(range(len(block)))]
+
+
+@contextmanager
+def _spliced(items: list[Any], index: int, new: Sequence[Any]) -> Iterator[None]:
+    before = list(items)
+    items[index : index + 1] = new
+    try:
+        yield
+    finally:
+        items[:] = before
+
+
+def _statements(source: str) -> list[ast.stmt]:
+    return ast.parse(source).body
+
+
+def _substituted(body: list[ast.stmt], texts: dict[str, str]) -> str:
+    source = ast.unparse(ast.Module(body, []))
+    return re.sub(r"\w+", lambda word: texts.get(word[0], word[0]), source)
+
+
+def _text(tree: ast.Module) -> str:
+    """With `pass` in a body that an edit has emptied, and nowhere else."""
+    lines = [line for line in ast.unparse(tree).splitlines() if line.strip() != "pass"]
+    filled = []
+    for line, following in zip(lines, [*lines[1:], ""], strict=False):
+        indent = " " * (len(line) - len(line.lstrip()) + 4)
+        is_empty = line.endswith(":") and not following.startswith(indent)
+        filled += [line, f"{indent}pass"] if is_empty else [line]
+    return "\n".join(filled)
