@@ -36,7 +36,10 @@ class _Buffers(Rewriter):
         if not op.result.type.is_static:
             raise Unsupported("no list type, and a buffer's rows need one static shape")
         self.lengths[op.result] = self.number(0, "i64")
-        return [self.zeros(self._buffer_type(op.result))]
+        zeros = self.zeros(self._buffer_type(op.result))
+        # Unlike a constant, an empty array does not stop gradients.
+        buffer = Value(zeros.type, stop_gradient=False if zeros.type.is_float else None)
+        return self.append(Op("identity", (zeros,), (buffer,))).results
 
     def lower_array_write(self, op: Op) -> Sequence[Value]:
         buffer, index, element = self.get(op.operands)

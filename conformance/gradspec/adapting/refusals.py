@@ -15,6 +15,7 @@ class Refusal(NamedTuple):
     """Searched for in the error's message."""
     kind: type[Exception]
     reason: str
+    r"""It may quote the pattern's groups, as `\1`."""
 
 
 @contextmanager
@@ -23,6 +24,6 @@ def translating(refusals: Iterable[Refusal]) -> Iterator[None]:
         yield
     except Exception as error:
         for pattern, kind, reason in refusals:
-            if re.search(pattern, str(error), re.DOTALL):
-                raise kind(reason) from error
+            if said := re.search(pattern, str(error), re.DOTALL):
+                raise kind(said.expand(reason)) from error
         raise

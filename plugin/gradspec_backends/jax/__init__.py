@@ -14,11 +14,12 @@ from gradspec.adapting.functional import EMULATED, FunctionalExecutable, Step
 from gradspec.adapting.refusals import Refusal, translating
 from gradspec.backend import Feed
 from gradspec.ir.types import Array
+from gradspec_backends.jax.counting import backward_counts
 from gradspec_backends.jax.staging import StagedStep
 from gradspec_backends.jax.tracing import FORWARD_MODE, DrawCounter
 
 REFUSALS = (
-    Refusal("Differentiation rule for .* not implemented", NoGradient, "an op has no JVP rule"),
+    Refusal("Differentiation rule for (.*?) not implemented", NoGradient, r"no JVP rule for \1"),
     Refusal(
         "carry input and carry output must have equal types.*the shapes do not match",
         Unsupported,
@@ -84,5 +85,17 @@ class JaxExecutable(FunctionalExecutable):
         jax.block_until_ready(self.results)
 
     def dump(self) -> str:
-        with jax.enable_x64(True):
+        return str(self._jaxpr())
+
+    def op_counts(self) -> Mapping[str, int]:
+        if not FORWARD_MODE.isdisjoint(self._source.features):
+            raise Unsupported("JAX builds no backward for while_loop")
+        if "parallel_do" in self._source.features:
+            raise Unsupported("on one device, each place has a backward of its own")
+        if self._staged.ranges:
+            raise Unsupported("JAX cannot trace a shape that depends on a value before a run")
+        return backward_counts(self._jaxpr())
+
+    def _jaxpr(self) -> Any:
+        with jax.enable_x64(True), translating(REFUSALS):
             return self._staged.jaxpr()

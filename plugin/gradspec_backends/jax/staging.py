@@ -25,7 +25,7 @@ class StagedStep:
 
     def __init__(self, program: Program, body: Block) -> None:
         self._program, self._body = program, body
-        self._ranges = [
+        self.ranges = [
             op for op in body.ops if op.name == "arange" and not op.result.type.is_static
         ]
         self._stages: dict[Bounds, Function] = {}
@@ -33,26 +33,26 @@ class StagedStep:
 
     def __call__(self, *args: Any) -> list[Any]:
         known: Bounds = ()
-        for _ in self._ranges:
+        for _ in self.ranges:
             known += (tuple(bound.item() for bound in self._stage(known)(*args)),)
         return self._stage(known)(*args)
 
-    def jaxpr(self) -> str:
+    def jaxpr(self) -> Any:
         """Of the first stage, with each dynamic size taken as 1."""
         specs = [
             jax.ShapeDtypeStruct([1 if n is None else n for n in t.shape], numpy_dtype(t.dtype))
             for t in (arg.type for arg in self._body.args)
         ]
-        return str(jax.make_jaxpr(self._stage(()))(*specs))
+        return jax.make_jaxpr(self._stage(()))(*specs).jaxpr
 
     def _stage(self, known: Bounds) -> Function:
         """The function that gives the next `arange`'s bounds or, after the last, the results."""
         if known not in self._stages:
-            fixed = dict(zip(self._ranges, known, strict=False))
+            fixed = dict(zip(self.ranges, known, strict=False))
             ops = (new for op in self._body.ops for new in _with_bounds(op, fixed.get(op)))
             block = replace(self._body, ops=tuple(ops))
-            if len(known) < len(self._ranges):
-                block = _computing(block, self._ranges[len(known)].operands)
+            if len(known) < len(self.ranges):
+                block = _computing(block, self.ranges[len(known)].operands)
             self._stages[known] = jax.jit(Tracer(self._program).function(outline_gradients(block)))
         return self._stages[known]
 

@@ -14,6 +14,7 @@ from gradspec.adapting.functional import PURE_SIGNATURES
 from gradspec.adapting.rewriter import Rewriter
 from gradspec.ir.types import Type
 from gradspec.ops.signature import Operand, Signature
+from gradspec_backends.jax.counting import scope_of
 from gradspec_backends.jax.ops import OPS, Tensor
 
 Function: TypeAlias = Callable[..., list[Tensor]]
@@ -47,6 +48,10 @@ class Tracer(Walker):
 
     def bind(self, value: Value, native: Any) -> None:
         super().bind(value, lax.stop_gradient(native) if value.stop_gradient else native)
+
+    def lower(self, op: Op) -> Sequence[Any]:
+        with jax.named_scope(scope_of(op)):
+            return super().lower(op)
 
     def function(self, block: Block) -> Function:
         """JAX may trace a function again later, so it closes over what it captures now."""

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import torch
 
-from gradspec import Backend, Block, Executable, NoGradient, Program, Unsupported
+from gradspec import Backend, Block, Executable, NoGradient, Program
 from gradspec.adapting.functional import EMULATED, FunctionalExecutable, Step
 from gradspec.adapting.refusals import Refusal, translating
 from gradspec.adapting.replay import outline_gradients
@@ -25,23 +25,23 @@ REPLAYED = {
 }
 
 REFUSALS = (
-    Refusal("derivative for .* is not implemented", NoGradient, "an op has no derivative"),
-    Refusal(
-        "carried_inputs to have same metadata.*differ in 'shape",
-        Unsupported,
-        "the carries of while_loop keep their shape",
-    ),
+    Refusal(r"derivative for (\S+) is not implemented", NoGradient, r"no derivative for \1"),
 )
 
 
 class Torch(Backend):
     """`compiler` is a backend of `torch.compile` for the whole step.
 
-    With "none" the top level runs op by op, and torch captures each region as it meets it.
+    With "none" nothing is compiled: `cond` and `while_loop` go straight to their operators, which
+    trace a region only to differentiate it.
     """
 
     version = str(torch.__version__).partition("+")[0]
     expectations = Path(__file__).with_name("expectations.yaml")
+    unsupported = {  # noqa: RUF012
+        "op_counts": "autograd builds no backward before a run",
+        "shape_changing_carry": "the carries of while_loop keep their shape",
+    }
     emulated = {  # noqa: RUF012
         **EMULATED,
         **REPLAYED,
@@ -60,8 +60,8 @@ class Torch(Backend):
         self._device = torch.empty(0, device=device).device
 
     def compile(self, program: Program) -> Executable:
-        # What Dynamo remembers of one program would change how it traces the next.
-        torch.compiler.reset()
+        if self.compiler != NO_COMPILER:
+            torch.compiler.reset()  # What Dynamo saw of one program changes how it traces the next.
         return TorchExecutable(program, self._device, self.compiler)
 
 
@@ -93,7 +93,9 @@ class TorchExecutable(FunctionalExecutable):
         return tensor.numpy(force=True)
 
     def run(self, feed: Feed, fetch: Sequence[str]) -> Mapping[str, Array]:
-        with translating(REFUSALS):
+        # Left to itself, torch.cond starts Dynamo on its branches, at ten times the cost.
+        stance = "force_eager" if self._compiler == NO_COMPILER else "default"
+        with torch.compiler.set_stance(stance), translating(REFUSALS):
             return super().run(feed, fetch)
 
     def synchronize(self) -> None:

@@ -1,7 +1,7 @@
 """Writes a pure block as the Python function that a torch user would write.
 
-`torch.cond` and `torch.while_loop` read their regions' bytecode, so regions must be plain
-functions. Nothing of a case's text reaches the source: only numbers and generated names do.
+`torch.compile` reads bytecode, so the step and its regions must be plain functions. Nothing of a
+case's text reaches the source: only numbers and generated names do.
 """
 
 from __future__ import annotations
@@ -17,11 +17,10 @@ import torch
 from gradspec import Block, GradientRequest, Op, Program, Value, Walker
 from gradspec.adapting.functional import PURE_SIGNATURES
 from gradspec.ir.features import view_bases
-from gradspec.ir.graph import uses
-from gradspec_backends.torch import autograd
+from gradspec_backends.torch import runtime
 from gradspec_backends.torch.ops import DTYPES, OPERATORS, OPS
 
-GLOBALS = {"torch": torch, "autograd": autograd, "inf": math.inf, "nan": math.nan, **OPS}
+GLOBALS = {"torch": torch, "runtime": runtime, "inf": math.inf, "nan": math.nan, **OPS}
 """What the source refers to, apart from `device`."""
 
 CLONE = ".clone(memory_format=torch.contiguous_format)"
@@ -80,7 +79,7 @@ class Writer(Walker):
         if value.stop_gradient:
             native = self.let(f"{native}.detach()")
         elif value in self.leaves:
-            native = self.let(f"autograd.differentiable({native})")
+            native = self.let(f"runtime.differentiable({native})")
         super().bind(value, native)
 
     def lower(self, op: Op) -> Sequence[Code]:
@@ -118,53 +117,47 @@ class Writer(Walker):
     # Regions
 
     def lower_if(self, op: Op) -> Sequence[Code]:
-        (predicate,) = self.get(op.operands)
-        with self._entering(op):
-            then, otherwise = (self._region("branch", block) for block in op.regions)
-        return self.unpack(f"torch.cond({predicate}, {then}, {otherwise})", len(op.results))
+        with self._entering(op, _captures(op)) as ((predicate,), captured):
+            then, otherwise = (self._region("branch", block, _captures(op)) for block in op.regions)
+        return self.unpack(f"torch.cond{(predicate, then, otherwise, captured)}", len(op.results))
 
     def lower_while(self, op: Op) -> Sequence[Code]:
-        condition, body = op.regions
-        with self._entering(op):
-            initial = self.get(op.operands)
-            with self.function(test := self.name("test"), condition.args):
+        (condition, body), outer = op.regions, _captures(op)
+        with self._entering(op, outer) as (initial, captured):
+            with self.function(test := self.name("test"), [*condition.args, *outer]):
                 self.block(condition, self.get(condition.args))
-                (predicate,) = self._unaliased(condition)
-                self.write(f"return {predicate}.reshape(())")
-            trip = self._region("trip", body)
-        return self._loop(test, trip, initial)
+                self.write(f"return {self._unaliased(condition)[0]}.reshape(())")
+            trip = self._region("trip", body, outer)
+        return self.unpack(f"runtime.while_loop{(test, trip, initial, captured)}", len(initial))
 
     def lower_for(self, op: Op) -> Sequence[Code]:
-        (body,) = op.regions
-        with self._entering(op):
-            trips, *initial = self.get(op.operands)
-            test = self.let(f"lambda index, *carries: index < {trips}")
-            trip = self._region("trip", body, counted=True)
-        zero = Code("torch.zeros((), dtype=torch.int64, device=device)")
-        return self._loop(test, trip, [zero, *initial])[1:]
+        trips, (body,) = op.operands[0], op.regions
+        outer = list(dict.fromkeys([trips, *_captures(op)]))
+        with self._entering(op, outer) as (operands, captured):
+            with self.function(test := self.name("test"), [*body.args, *outer]):
+                self.write(f"return {self.values[body.args[0]]} < {self.values[trips]}")
+            trip = self._region("trip", body, outer, counted=True)
+        initial = Code("torch.zeros((), dtype=torch.int64, device=device)"), *operands[1:]
+        return self.unpack(f"runtime.while_loop{(test, trip, initial, captured)}", len(initial))[1:]
 
-    def _loop(self, test: Code, trip: Code, initial: Sequence[Code]) -> Sequence[Code]:
-        return self.unpack(f"torch.while_loop({test}, {trip}, {tuple(initial)})", len(initial))
-
-    def _region(self, prefix: str, block: Block, counted: bool = False) -> Code:
-        with self.function(name := self.name(prefix), block.args):
+    def _region(self, prefix: str, block: Block, outer: list[Value], counted: bool = False) -> Code:
+        with self.function(name := self.name(prefix), [*block.args, *outer]):
             self.block(block, args := self.get(block.args))
             index = [Code(f"{args[0]} + 1")] if counted else []
             self.write(f"return {(*index, *self._unaliased(block))}")
         return name
 
     @contextmanager
-    def _entering(self, op: Op) -> Iterator[None]:
-        """Clone what the regions take in, where two tensors would share memory."""
-        outer = {value: self.values[value] for value in uses(op)}
-        views = [value for value in outer if value in self.bases]
-        owners = set(outer).difference(views)
-        for value in self._repeated(views, owners):
-            self.values[value] = self.let(outer[value] + CLONE)
+    def _entering(self, op: Op, outer: list[Value]) -> Iterator[tuple[tuple[Code, ...], ...]]:
+        """The operands and the captured values, cloned where two tensors would share memory."""
+        names = {value: self.values[value] for value in (*op.operands, *outer)}
+        views = [value for value in names if value in self.bases]
+        for value in self._repeated(views, set(names).difference(views)):
+            self.values[value] = self.let(names[value] + CLONE)
         was_in_region, self.in_region = self.in_region, True
-        yield
+        yield tuple(self.get(op.operands)), tuple(self.get(outer))
         self.in_region = was_in_region
-        self.values.update(outer)
+        self.values.update(names)
 
     def _unaliased(self, block: Block) -> list[Code]:
         """What a region yields, cloned where it shares memory with an input or another result."""
@@ -188,7 +181,7 @@ class Writer(Walker):
     def lower_grad(self, op: Op) -> Sequence[Code]:
         request = GradientRequest.of(op)
         groups = self.get(request.targets), self.get(request.wrt), self.get(request.seeds)
-        return self.unpack(f"autograd.gradients{(*groups, self.create_graph)}", len(op.results))
+        return self.unpack(f"runtime.gradients{(*groups, self.create_graph)}", len(op.results))
 
     lower_append_backward = lower_grad
 
@@ -198,8 +191,12 @@ class Writer(Walker):
             self.write(f"return {tuple(self.block(block, self.get(block.args)))}")
         arguments = name, operands[:size], operands[size:]
         if self.in_region:
-            return self.unpack(f"autograd.functional_gradients{arguments}", size)
-        return self.unpack(f"autograd.replayed_gradients{(*arguments, self.create_graph)}", size)
+            return self.unpack(f"runtime.functional_gradients{arguments}", size)
+        return self.unpack(f"runtime.replayed_gradients{(*arguments, self.create_graph)}", size)
+
+
+def _captures(op: Op) -> list[Value]:
+    return list(dict.fromkeys(value for region in op.regions for value in region.captures()))
 
 
 def _leaves(body: Block) -> set[Value]:

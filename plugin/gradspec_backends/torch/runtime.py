@@ -1,11 +1,26 @@
-"""The calls into torch's autograd that a written program makes."""
+"""What a written program calls, besides its ops."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from typing import Any
 
 import torch
 from torch import Tensor
+
+
+def while_loop(
+    test: Callable[..., Tensor],
+    trip: Callable[..., Sequence[Tensor]],
+    carries: Sequence[Tensor],
+    captured: Sequence[Tensor],
+) -> Any:
+    """`torch.while_loop` leaves it to Dynamo to find what a loop captures; its operator is told."""
+    if not torch.compiler.is_dynamo_compiling():
+        return torch.ops.higher_order.while_loop(test, trip, carries, captured)
+    return torch.while_loop(  # type: ignore[no-untyped-call]
+        lambda *args: test(*args, *captured), lambda *args: trip(*args, *captured), carries
+    )
 
 
 def differentiable(x: Tensor) -> Tensor:
