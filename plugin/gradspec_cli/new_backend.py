@@ -55,9 +55,9 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _requirement() -> str:
-    """This very gradspec: by commit, if it was installed from a repository."""
+    """What CI installs to get this very gradspec: by commit, if it was installed from a repository."""
     installed = distribution("gradspec")
     origin = json.loads(installed.read_text("direct_url.json") or "{}")
     if source := origin.get("vcs_info"):
-        return f"gradspec @ {source['vcs']}+{origin['url']}@{source['commit_id']}"
-    return f"gradspec>={installed.version}"
+        return f"{source['vcs']}+{origin['url']}@{source['commit_id']}"
+    return f"gradspec=={installed.version}"

@@ -143,7 +143,8 @@ def test_the_walk_through(cloned, source, tmp_path):
     output = cloned.run("sh", "-ec", script, cwd=tmp_path)
     assert re.search(r"^acme +acme_gradspec:AcmeBackend$", output, re.MULTILINE)
     assert "expected 0.125, got 0.0" in output
-    assert f"gradspec @ git+file://{source}@" in (tmp_path / "acme/pyproject.toml").read_text()
+    workflow = (tmp_path / "acme/.github/workflows/conformance.yml").read_text()
+    assert f'pip install "git+file://{source}@' in workflow
     known = (tmp_path / "acme/acme_gradspec/expectations.yaml").read_text()
     assert "- smooth_l1_near_its_target\n" in known and "- smooth_l1\n" not in known
     merged = json.loads((tmp_path / "acme/results.json").read_text())
