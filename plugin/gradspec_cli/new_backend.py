@@ -55,7 +55,7 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _requirement() -> str:
-    """What CI installs to get this very gradspec: by commit, if it was installed from a repository."""
+    """What CI installs to get this very gradspec: a commit, if it came from a repository."""
     installed = distribution("gradspec")
     origin = json.loads(installed.read_text("direct_url.json") or "{}")
     if source := origin.get("vcs_info"):
