@@ -2,9 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from itertools import count
+from typing import Any
+
+from gradspec import Op
 from gradspec.errors import suggestion
 from gradspec_backends.faulty import autodiff, kernels, ordering, regions
-from gradspec_backends.faulty.fault import Fault
+from gradspec_backends.faulty.fault import Fault, Function, around_kernel
 from gradspec_reference import Reference
 
 __all__ = ["FAULTS", "Faulty"]
@@ -15,6 +20,20 @@ FAULTS: dict[str, Fault] = {
     for fault in module.FAULTS
 }
 
+MAX_TRIPS = 5000
+
+
+def _bounded(right: Function, op: Op, regions: Sequence[Function], *operands: Any) -> Any:
+    """A wrong value can keep a loop going for ever. An error is as telling, and comes sooner."""
+    (condition, body), trips = regions, count(1)
+
+    def counted(*arguments: Any) -> Any:
+        if next(trips) > MAX_TRIPS:
+            raise RuntimeError(f"a loop has not ended after {MAX_TRIPS} trips")
+        return body(*arguments)
+
+    return right([condition, counted], *operands)
+
 
 class Faulty(Reference):
     """Takes `fault=NAME`, and the reference's options."""
@@ -24,4 +43,4 @@ class Faulty(Reference):
             hint = suggestion(fault, FAULTS) or f"; one of {', '.join(FAULTS)}"
             raise ValueError(f"needs the option fault=NAME, not '{fault}'{hint}")
         super().__init__(device, **{"schedule": FAULTS[fault].schedule, **options})
-        self.engine = FAULTS[fault].inject(self.engine)
+        self.engine = around_kernel(["while"], _bounded)(FAULTS[fault].inject(self.engine))
