@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import ctypes
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
-import onnx
+import numpy as np
 import onnxruntime
+from onnx import helper, printer
 from onnxruntime.capi import onnxruntime_pybind11_state as errors
 
 from gradspec import Backend, BadFeed, EndOfData, Executable, Program, Unsupported
@@ -65,8 +68,12 @@ class OnnxExecutable(Executable):
         arrays = [fed[value] for value in (*program.inputs.values(), *program.lengths.values())]
         arrays += [*self.states.values(), *map(self._next, self.pure.reads)]
         names = (declared.name for declared in self.model.graph.input)
+        inputs = dict(zip(names, arrays, strict=True))
         with _translated_errors():
-            results = self.session.run(None, dict(zip(names, arrays, strict=True)))
+            if "bf16" in program.features:
+                results = _run_with_bf16(self.session, inputs)
+            else:
+                results = self.session.run(None, inputs)
         outputs = dict(zip(program.output_names, results, strict=False))
         self.states = dict(zip(program.states, results[len(outputs) :], strict=True))
         return {name: outputs[name] for name in fetch}
@@ -78,7 +85,7 @@ class OnnxExecutable(Executable):
         self.streams[reader] = iter(self.program.readers[reader].batches)
 
     def dump(self) -> str:
-        return str(onnx.printer.to_text(self.model))
+        return str(printer.to_text(self.model))
 
     def _next(self, reader: str) -> Array:
         batch = next(self.streams[reader], None)
@@ -87,12 +94,31 @@ class OnnxExecutable(Executable):
         return batch
 
 
+def _run_with_bf16(session: Any, inputs: Mapping[str, Array]) -> list[Array]:
+    """`session.run` converts no bfloat16 array, so this passes the bytes."""
+    wrap = onnxruntime.OrtValue.ortvalue_from_numpy_with_onnx_type
+    tensors = {
+        name: wrap(x, helper.np_dtype_to_tensor_dtype(x.dtype)) for name, x in inputs.items()
+    }
+    return [
+        np.frombuffer(
+            ctypes.string_at(y.data_ptr(), y.tensor_size_in_bytes()),
+            helper.tensor_dtype_to_np_dtype(y.element_type()),
+        ).reshape(y.shape())
+        for y in session.run_with_ort_values(None, tensors)
+    ]
+
+
 @contextmanager
 def _translated_errors() -> Iterator[None]:
     try:
         yield
     except errors.NotImplemented as error:
         raise Unsupported(str(error).rpartition(" : ")[2]) from error
+    except errors.InvalidGraph as error:
+        if "seq(tensor(bfloat16))" in str(error):
+            raise Unsupported("ONNX has no sequences of bfloat16") from error
+        raise
     except errors.InvalidArgument as error:
         if re.search(r"(Got invalid dimensions|Invalid rank) for input", str(error)):
             raise BadFeed(str(error)) from error

@@ -14,7 +14,7 @@ from gradspec.adapting.functional import PURE_SIGNATURES
 from gradspec_backends.onnxruntime.builder import Builder, Symbol, Tensor, node, onnx_dtype, typed
 from gradspec_backends.onnxruntime.ops import OPS, cast
 
-OPSET = 21
+OPSET = 22
 
 
 class Exporter(Walker):

@@ -36,6 +36,12 @@ def _filled(value: Symbol, shape: Input) -> Symbol:
     return node("Expand", value, shape)
 
 
+def _mean(x: Tensor, axis: Sequence[int], keepdims: bool) -> Symbol:
+    if x.type.size:
+        return _reduce("Mean", x, axis, keepdims)
+    return _reduce("Sum", x, axis, keepdims) / _count(x, axis)  # ONNX leaves out a mean of nothing.
+
+
 def _variance(x: Tensor, axis: Sequence[int], correction: float, keepdims: bool = False) -> Symbol:
     deviation = x - _reduce("Mean", x, axis, keepdims=True)
     degrees = node("Max", _count(x, axis) - x.scalar(correction), x.scalar(0))
@@ -84,6 +90,12 @@ def _log1p(x: Tensor) -> Symbol:
 def _clip(x: Symbol, low: Symbol | None, high: Symbol | None) -> Symbol:
     x = node("Max", x, low) if low else x
     return node("Min", x, high) if high else x
+
+
+def _where(condition: Symbol, a: Tensor, b: Tensor) -> Symbol:
+    if a.type.dtype == "bool":
+        return (condition & a) ^ (node("Not", condition) & b)
+    return node("Where", condition, a, b)
 
 
 def _count_true(x: Symbol, axis: Sequence[int], keepdims: bool) -> Symbol:
@@ -156,7 +168,7 @@ def _target_assign(
 
 def _layer_norm(x: Tensor, scale: Symbol | None, bias: Symbol | None, eps: float) -> Symbol:
     scale = scale or _filled(x.scalar(1), node("Shape", x, start=-1))
-    return node("LayerNormalization", x, scale, bias, epsilon=eps)
+    return node("LayerNormalization", x, scale, *([bias] if bias else []), epsilon=eps)
 
 
 def _normalize(
@@ -222,6 +234,12 @@ def _smooth_l1(x: Tensor, y: Tensor, beta: float) -> Symbol:
     return node("Where", distance < x.scalar(beta), near, far)
 
 
+def _dropout(x: Tensor, rate: float, training: bool) -> Symbol:
+    if rate == 1:  # Outside the range that Dropout takes.
+        return x * x.scalar(0) if training else x
+    return node("Dropout", x, np.array(rate), np.array(training))
+
+
 def _array_write(a: Tensor, i: Tensor, v: Tensor) -> Symbol:
     return a.builder.branch(
         cast(i, "i64") < node("SequenceLength", a),
@@ -246,7 +264,7 @@ _NAMESAKES = {
     "add": "Add", "subtract": "Sub", "multiply": "Mul", "divide": "Div", "pow": "Pow",
     "maximum": "Max", "minimum": "Min", "negative": "Neg", "abs": "Abs", "sign": "Sign",
     "sqrt": "Sqrt", "exp": "Exp", "log": "Log", "sin": "Sin", "cos": "Cos", "tanh": "Tanh",
-    "where": "Where", "equal": "Equal", "less": "Less", "less_equal": "LessOrEqual",
+    "equal": "Equal", "less": "Less", "less_equal": "LessOrEqual",
     "greater": "Greater", "greater_equal": "GreaterOrEqual", "logical_and": "And",
     "logical_or": "Or", "logical_xor": "Xor", "logical_not": "Not", "isnan": "IsNaN",
     "arange": "Range", "matmul": "MatMul", "relu": "Relu", "sigmoid": "Sigmoid", "gelu": "Gelu",
@@ -266,10 +284,12 @@ OPS: dict[str, Lowering] = {
     "expm1": lambda x: node("Tanh", x * x.scalar(0.5)) * (node("Exp", x) + x.scalar(1)),
     "log1p": _log1p,
     "clip": _clip,
+    "where": _where,
     "not_equal": _not_equal,
     "isfinite": lambda x: node("Not", node("Or", node("IsNaN", x), node("IsInf", x))),
     # Reductions
-    **{name: partial(_reduce, name.title()) for name in ("sum", "prod", "max", "min", "mean")},
+    **{name: partial(_reduce, name.title()) for name in ("sum", "prod", "max", "min")},
+    "mean": _mean,
     "var": _variance,
     "argmax": partial(_arg_reduction, "ArgMax"),
     "argmin": partial(_arg_reduction, "ArgMin"),
@@ -312,7 +332,7 @@ OPS: dict[str, Lowering] = {
     "one_hot": _one_hot,
     "cross_entropy": _cross_entropy,
     "smooth_l1": _smooth_l1,
-    "dropout": lambda x, rate, training: node("Dropout", x, np.array(rate), np.array(training)),
+    "dropout": _dropout,
     # Arrays
     "array_write": _array_write,
     "array_stack": _array_stack,

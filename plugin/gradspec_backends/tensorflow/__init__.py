@@ -73,7 +73,8 @@ class TensorFlowExecutable(Executable):
         return {name: outputs[name].numpy() for name in fetch}
 
     def state(self) -> Mapping[str, Array]:
-        return {name: variable.numpy() for name, variable in self.tracer.variables.items()}
+        states = self.program.states.values()
+        return {state.name: self.tracer.values[state.handle].numpy() for state in states}
 
     def rewind(self, reader: str) -> None:
         self.iterators[reader] = iter(self.datasets[reader])
@@ -83,6 +84,8 @@ class TensorFlowExecutable(Executable):
             raise Unsupported(
                 "TensorFlow has no parallel region: it differentiates each place's copy"
             )
+        if "append_backward" in self.program.features and _has_leaf_in_region(self.program):
+            raise Unsupported("tf.gradients cannot request a leaf that stands inside a region")
         names = (node.name for _, nodes in self._graphs() for node in nodes)
         differentiated = {scope for name in names for scope in BACKWARD_NODE.findall(name)}
         ops = [op for op, _ in differentiated]
@@ -103,6 +106,11 @@ class TensorFlowExecutable(Executable):
         graph = self.graph.as_graph_def()
         yield "step", graph.node
         yield from ((f.signature.name, f.node_def) for f in graph.library.function)
+
+
+def _has_leaf_in_region(program: Program) -> bool:
+    regions = (region for op in program.walk() for region in op.regions)
+    return any(value.stop_gradient is False for region in regions for value in region.defined())
 
 
 def _spec(type: Type) -> Any:

@@ -74,6 +74,11 @@ def _take_along_axis(x: Tensor, indices: Tensor, axis: int) -> Tensor:
     return tf.gather(tf.reshape(x, [-1]), first + offsets)
 
 
+def _arange(start: Tensor, stop: Tensor, step: Tensor) -> Tensor:
+    """`tf.range` takes no stop that lies behind the start."""
+    return tf.range(start, tf.where(tf.equal(stop > start, step > 0), stop, start), step)
+
+
 def _shard(x: Tensor, places: int, place: int) -> Tensor:
     rows = tf.shape(x)[0]
     start, stop = (k * (rows // places) + tf.minimum(k, rows % places) for k in (place, place + 1))
@@ -114,21 +119,29 @@ def _windowed(function: Lowering, x: Tensor, padding: Pair, fill: float = 0.0) -
     if any(padding):
         margins = [(n, n) for n in (0, *padding, 0)]
         x = tf.pad(x, margins, constant_values=tf.constant(fill, x.dtype))
-    return tf.transpose(function(x, padding="VALID"), [0, 3, 1, 2])
+    return tf.transpose(function(x), [0, 3, 1, 2])
 
 
 def _conv2d(
     x: Tensor, w: Tensor, stride: Pair, padding: Pair, dilation: Pair, groups: int
 ) -> Tensor:
-    # TensorFlow infers the groups from the depths of x and w.
-    filters = tf.transpose(w, [2, 3, 1, 0])
-    convolve = partial(tf.nn.conv2d, filters=filters, strides=stride, dilations=dilation)
-    return _windowed(convolve, x, padding)
+    """Composed, as `tf.nn.conv2d` has no CPU gradient for groups or for a dilation."""
+
+    def convolve(image: Tensor, filters: Tensor) -> Tensor:
+        if dilation == (1, 1):
+            return tf.nn.conv2d(image, filters, stride, "VALID")
+        return tf.nn.convolution(image, filters, dilations=dilation)[:, :: stride[0], :: stride[1]]
+
+    def grouped(image: Tensor) -> Tensor:
+        parts = (tf.split(whole, groups, -1) for whole in (image, tf.transpose(w, [2, 3, 1, 0])))
+        return tf.concat(list(map(convolve, *parts)), -1)
+
+    return _windowed(grouped, x, padding)
 
 
 def _pool(function: Lowering, fill: float) -> Lowering:
     return lambda x, kernel, stride, padding: _windowed(
-        partial(function, ksize=kernel, strides=stride), x, padding, fill
+        partial(function, ksize=kernel, strides=stride, padding="VALID"), x, padding, fill
     )
 
 
@@ -137,6 +150,12 @@ def _smooth_l1(x: Tensor, y: Tensor, beta: float) -> Tensor:
     if not beta:
         return distance
     return tf.where(distance < beta, tf.square(x - y) / (2 * beta), distance - beta / 2)
+
+
+def _dropout(x: Tensor, rate: float, training: bool) -> Tensor:
+    if not training:
+        return x
+    return tf.nn.dropout(x, rate) if rate < 1 else x * 0  # It takes no rate of 1.
 
 
 def _array(element: Type) -> Tensor:
@@ -219,7 +238,7 @@ OPS: dict[str, Lowering] = {
     "full": lambda fill_value, shape: tf.fill(tf.constant(shape, tf.int32), fill_value),
     "zeros_like": tf.zeros_like,
     "ones_like": tf.ones_like,
-    "arange": tf.range,
+    "arange": _arange,
     "astype": lambda x, dtype: tf.cast(x, tf_dtype(dtype)),
     "identity": tf.identity,
     "dim": lambda x, axis: tf.shape(x, tf.int64)[axis],
@@ -243,7 +262,7 @@ OPS: dict[str, Lowering] = {
         labels, logits
     ),
     "smooth_l1": _smooth_l1,
-    "dropout": lambda x, rate, training: tf.nn.dropout(x, rate) if training else x,
+    "dropout": _dropout,
     # Gradient control
     "stop_gradient": tf.stop_gradient,
     "opaque": _opaque,

@@ -21,8 +21,7 @@ class Tracer(Walker):
     def __init__(self, program: Program) -> None:
         super().__init__(program)
         self.states = {state.handle: state for state in program.states.values()}
-        # A function that creates variables is traced again, and must then find them.
-        self.variables: dict[str, Any] = {}
+        # A function that creates variables is traced twice, and must create them only once.
         self.updates: dict[tuple[Op, Value], Update] = {}
         self.batches: dict[Op, Tensor] = {}
         self.scopes = {op: f"{op.name}.{k}" for k, op in enumerate(program.walk())}
@@ -37,7 +36,10 @@ class Tracer(Walker):
 
     def lower(self, op: Op) -> Sequence[Tensor]:
         with tf.name_scope(self.scopes[op]):
-            operands = self.get(op.operands) if op.name != "declare" else ()
+            for handle in op.operands:  # A variable is created where the program first names it.
+                if handle in self.states and handle not in self.values:
+                    self.bind(handle, new_variable(self.states[handle].initial))
+            operands = self.get(op.operands)
             # `tf.cast` and its like may return their operand, but a gradient tells the two apart.
             return [
                 tf.identity(made) if any(made is operand for operand in operands) else made
@@ -54,13 +56,6 @@ class Tracer(Walker):
         super().bind(value, native)
 
     # State
-
-    def lower_declare(self, op: Op) -> Sequence[Tensor]:
-        state = self.states[op.operands[0]]
-        if state.name not in self.variables:
-            self.variables[state.name] = new_variable(state.initial)
-        self.bind(state.handle, self.variables[state.name])
-        return ()
 
     def lower_read_state(self, op: Op) -> Sequence[Tensor]:
         [handle] = op.operands
