@@ -47,6 +47,35 @@ class Attempt(Record):
     message: str = ""
 
 
+class Estimate(Record):
+    """A figure, with an interval from this run's rounds. Runs differ by more than that."""
+
+    value: float
+    low: float
+    high: float
+
+
+class Figures(Record):
+    """What a workload costs on one backend. Times are in seconds."""
+
+    build: float
+    first_run: float
+    step: Estimate
+    """One run, after warm-up."""
+    peak_memory: int | None = None
+    """Bytes of host memory beyond those of the started backend, if the system can tell."""
+
+
+class Benchmark(Record):
+    figures: Figures
+    rounds: int
+    ratio: Estimate | None = None
+    """The step's time over the baseline's, so more is slower."""
+    baseline: Figures | None = None
+    no_ratio: str | None = None
+    """Why there is no ratio."""
+
+
 class Result(Record):
     """One item: a case in one dtype, or its backward-op counts."""
 
@@ -81,6 +110,8 @@ class Result(Record):
     seconds: float = 0.0
     first_attempt: Attempt | None = None
     """What happened in a used worker, if this result is from a rerun in a fresh one."""
+    benchmark: Benchmark | None = None
+    """In a benchmark run, for an item that passed."""
 
     tolerance: ToleranceOverride | None = None
     known: str | None = None
@@ -141,7 +172,10 @@ class Run(Record):
     """Every selected item has a result."""
     error: str | None = None
     """Why the run could not take place, such as a backend that does not start."""
+    kind: Literal["conformance", "benchmarks"] = "conformance"
     backend: BackendRecord
+    baseline: BackendRecord | None = None
+    """What a benchmark run's ratios are to."""
     environment: Environment = Environment()
     suite: SuiteRecord
     started: datetime
