@@ -147,3 +147,20 @@ fetched_values_survive_later_steps:
     - {feed: {x: [1, 2]}, fetch: {x: [1, 2], y: [2, 4]}}
     - {feed: {x: [5, 7]}, fetch: {y: [10, 14], same: [10, 14]}}
     - {feed: {x: [0, -1]}, fetch: {x: [0, -1]}}
+
+writes_in_regions_keep_their_place:
+  about: A region's write falls between the reads and writes that stand before and after it.
+  rules: [state.order]
+  program: |
+    p = data(bool)
+    s = variable(float, init=1)
+    before = s
+    if p:
+        assign(s, 5)
+    between = s
+    for i in range(2):
+        assign(s, s * 3)
+    assign(s, s - 4)
+  steps:
+    - {feed: {p: true}, fetch: {before: 1, between: 5}, state: {s: 41}}
+    - {feed: {p: false}, fetch: {before: 41, between: 41}, state: {s: 365}}
