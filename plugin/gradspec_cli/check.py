@@ -10,9 +10,10 @@ from pathlib import Path
 
 from gradspec import LoadError
 from gradspec.case import Case
-from gradspec.casefile import case_files, load_file
+from gradspec.casefile import load_file
 from gradspec.casefile.model import json_schema
 from gradspec.suite import SUITE_VERSION, suite_root
+from gradspec_cli.case_paths import files_under
 from gradspec_cli.main import CommandError
 
 
@@ -35,13 +36,10 @@ def run(args: argparse.Namespace) -> int:
             raise CommandError("--schema checks nothing, so it takes no PATH")
         print(json.dumps(json_schema(), indent=2))
         return 0
-    paths = args.paths or [suite_root()]
-    files = {file.resolve(): file for path in paths for file in case_files(path)}
-    if not files:
-        raise CommandError(f"no case files (.yaml or .yml) in {', '.join(map(str, paths))}")
+    files = files_under(args.paths or [suite_root()])
     cases: list[Case] = []
     faults: list[LoadError] = []
-    for file in files.values():
+    for file in files:
         try:
             cases += load_file(file)
         except LoadError as error:

@@ -60,4 +60,6 @@ def _requirement() -> str:
     origin = json.loads(installed.read_text("direct_url.json") or "{}")
     if source := origin.get("vcs_info"):
         return f"{source['vcs']}+{origin['url']}@{source['commit_id']}"
+    if origin:  # A local folder or wheel: CI cannot see it, and an index may hold a namesake.
+        return "${GRADSPEC:?set the repository variable GRADSPEC to what pip should install}"
     return f"gradspec=={installed.version}"
