@@ -27,9 +27,7 @@ BACKWARD_NODE = re.compile(r"(\w+)\.(\d+)/[^.]*_grad(?:_\d+)?/")
 TRACELESS = {"add", "subtract", "identity", "astype", "dropout"}
 
 REFUSALS = (
-    Refusal(
-        "Binding inputs to tf.function failed", BadFeed, "the input signature refuses the feed"
-    ),
+    Refusal("Binding inputs to tf.function failed", BadFeed, "the input signature refuses it"),
     Refusal("End of sequence", EndOfData, "a dataset's iterator is exhausted"),
     Refusal("Gradient explicitly disabled", NoGradient, "a gradient reached PreventGradient"),
 )
@@ -43,8 +41,16 @@ class TensorFlow(Backend):
         "parallel_do": "runs a copy of the body for each place, on one device",
     }
 
+    def __init__(self, device: str = "cpu") -> None:
+        super().__init__(device)
+        kind, _, index = device.upper().replace("CUDA", "GPU").partition(":")
+        self.placement = f"/device:{kind}:{index or 0}"
+        present = [found.name for found in tf.config.list_logical_devices()]
+        if self.placement not in present:  # TensorFlow would run on the CPU, and say nothing.
+            raise ValueError(f"TensorFlow has no device {device}, only {', '.join(present)}")
+
     def compile(self, program: Program) -> Executable:
-        return TensorFlowExecutable(program, self.device)
+        return TensorFlowExecutable(program, self.placement)
 
 
 class TensorFlowExecutable(Executable):
@@ -81,9 +87,7 @@ class TensorFlowExecutable(Executable):
 
     def op_counts(self) -> Mapping[str, int]:
         if "parallel_do" in self.program.features:
-            raise Unsupported(
-                "TensorFlow has no parallel region: it differentiates each place's copy"
-            )
+            raise Unsupported("TensorFlow has no parallel region, and differentiates each place")
         if "append_backward" in self.program.features and _has_leaf_in_region(self.program):
             raise Unsupported("tf.gradients cannot request a leaf that stands inside a region")
         names = (node.name for _, nodes in self._graphs() for node in nodes)

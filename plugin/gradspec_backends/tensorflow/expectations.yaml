@@ -1,2 +1,60 @@
 format: 1
 suite: 1
+pin: [version]
+known:
+  # Limits
+  - status: unsupported
+    reason: TensorFlow has no parallel region, so its graph holds a backward for each place's copy.
+    cases:
+      - append_backward_prunes_in_parallel_do[ops]
+      - grad_prunes_in_parallel_do[ops]
+      - minimize_prunes_in_parallel_do[ops]
+      - re_enabled_shard[ops]
+      - skip_vjp_before_first_parameter[ops]
+      - unused_parallel_result_is_pruned[ops]
+  - status: unsupported
+    reason: tf.gradients cannot request a leaf that stands inside a region.
+    cases:
+      - re_enabled_value_in_branch[ops]
+
+  # Faults, each with a script in tests/engine_faults/tensorflow
+  - status: wrong
+    reason: Inside a region, tf.gradients leaves out the reads of a variable that stand outside it.
+    cases:
+      - grad_in_branch_of_parameter
+      - minimize_in_branch
+      - minimize_in_loop_of_outer_loss
+      - optimizer_per_branch
+    when: {version: "2.22.0"}
+  - status: wrong
+    phase: op counts
+    reason: The backward of a region covers all its results and inputs, needed or not.
+    cases:
+      - append_backward_prunes_in_branch[ops]
+      - append_backward_prunes_in_while[ops]
+      - grad_prunes_both_branches[ops]
+      - grad_prunes_in_for[ops]
+      - grad_prunes_in_while[ops]
+      - minimize_prunes_in_branch[ops]
+      - minimize_prunes_in_for[ops]
+      - minimize_prunes_in_while[ops]
+      - pruning_in_nested_regions[ops]
+      - skip_vjp_in_branch[ops]
+      - unused_branch_result_is_pruned[ops]
+      - usefulness_needs_three_trips[ops]
+    when: {version: "2.22.0"}
+  - status: error
+    phase: compile
+    reason: >-
+      The backward of a region covers all its results and inputs, so it fails on an op with no
+      gradient that no requested path crosses.
+    cases:
+      - opaque_in_unused_carry
+      - opaque_on_unrequested_input
+      - opaque_stopped_after_loop
+      - stopped_after_leaving_branch
+    when: {version: "2.22.0"}
+  - status: wrong
+    reason: reduce_mean sums float16 in float16, and overflows where the mean is in range.
+    cases: [mean_does_not_overflow_in_f16]
+    when: {version: "2.22.0", device: cpu}

@@ -22,7 +22,7 @@ def tf_dtype(dtype: str) -> Any:
 
 def count(x: Tensor, axes: Sequence[int]) -> Tensor:
     """The number of elements that a reduction over `axes` folds into one."""
-    return tf.reduce_prod(tf.gather(tf.shape(x), tf.constant(axes, tf.int32)))
+    return tf.reduce_prod(tf.gather(tf.shape(x), tf.constant(list(axes), tf.int32)))
 
 
 def affine(x: Tensor, scale: Tensor | None, bias: Tensor | None) -> Tensor:

@@ -110,9 +110,10 @@ class Tracer(Walker):
         )
 
     def lower_for(self, op: Op) -> Sequence[Tensor]:
+        [body] = op.regions
         trips = tf.cast(_scalar(self.values[op.operands[0]]), tf.int64)
         return self._loop(
-            op, lambda i, _: i < trips, lambda i, carries: self.block(*op.regions, [i, *carries])
+            op, lambda i, _: i < trips, lambda i, carries: self.block(body, [i, *carries])
         )
 
     def _loop(self, op: Op, condition: Any, body: Any) -> Sequence[Tensor]:
@@ -125,7 +126,7 @@ class Tracer(Walker):
             [tf.constant(0, tf.int64), *initial],
             shape_invariants=[tf.TensorShape(shape) for shape in [(), *shapes]],
         )
-        return results
+        return list(results)
 
     # Gradients
 
