@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import torch
 
-from gradspec import Backend, Block, Executable, NoGradient, Program
+from gradspec import Backend, Block, Executable, NoGradient, Program, Unsupported
 from gradspec.adapting.functional import EMULATED, FunctionalExecutable, Step
 from gradspec.adapting.refusals import Refusal, translating
 from gradspec.adapting.replay import outline_gradients
@@ -26,6 +26,11 @@ REPLAYED = {
 
 REFUSALS = (
     Refusal(r"derivative for (\S+) is not implemented", NoGradient, r"no derivative for \1"),
+    Refusal(
+        r"^<TransformType\.Grad",
+        Unsupported,
+        "a region differentiates only by torch.func, which has no rule for cond or while_loop",
+    ),
 )
 
 
