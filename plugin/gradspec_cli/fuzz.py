@@ -76,7 +76,7 @@ def _fuzz(campaign: Campaign, args: argparse.Namespace) -> None:
     while campaign.seconds < limit and campaign.programs != args.programs:
         if find := campaign.try_next():
             program = textwrap.indent(find.verdict.sample.source, "    ")
-            print(f"\n{_describe(find, len(campaign.finds))}\n\n{program}\n", flush=True)
+            print(f"\n{_describe(find)}\n\n{program}\n", flush=True)
             if len(campaign.finds) == args.finds:
                 return
         if campaign.seconds - reported > PROGRESS_SECONDS:
@@ -90,10 +90,10 @@ def _progress(campaign: Campaign) -> str:
     return f"{campaign.seconds:.0f} s: {tally}, {len(campaign.finds)} finds"
 
 
-def _describe(find: Find, number: int) -> str:
+def _describe(find: Find) -> str:
     is_ours = find.verdict.outcome == "ours"
     lines = [
-        f"find {number}: {find.verdict.symptom}",
+        f"find: {find.verdict.symptom}",
         *["a fault of gradspec, not of the backend: reference and eager disagree"] * is_ours,
         *["it passed in a fresh worker, so it may need earlier programs"] * (not find.reproduced),
         f"uses: {', '.join(sorted(find.traits)) or 'only plain arithmetic'}",
@@ -104,8 +104,8 @@ def _describe(find: Find, number: int) -> str:
 
 def _summary(campaign: Campaign) -> str:
     lines = [
-        f"{_describe(find, number)}\n  programs that failed like it: {find.failures}"
-        for number, find in enumerate(campaign.finds, 1)
+        f"{_describe(find)}\n  programs that failed like it: {find.failures}"
+        for find in campaign.finds
     ]
     lines += [f"declined {n}: {reason}" for reason, n in campaign.declined.most_common(10)]
     lines.append(_progress(campaign))

@@ -88,16 +88,18 @@ class Campaign:
         if known:
             known.failures += 1
             return None
-        return self._add(Find(verdict, self.programs - 1))
+        return self._add(Find(verdict, self.programs - 1, self.folder))
 
     def _add(self, find: Find) -> Find:
         if find.verdict.outcome == "failed":
             self.backend.retire()  # An earlier program may have spoilt the worker.
             again = self.referee.test(self.backend, find.verdict.sample)
             find.reproduced = again.outcome == "failed"
-        # Ours are set apart, since they say nothing of the backend.
-        suffix = ".yaml" if find.verdict.outcome == "failed" else ".ours.txt"
-        find.file = self.folder / f"{find.name}{suffix}"
         write_atomically(find.file, find.case_file(self.backend.spec.name, self.seed))
+        for larger in [earlier for earlier in self.finds if find.explains(earlier.verdict)]:
+            find.failures += larger.failures
+            find.suspects += larger.suspects
+            self.finds.remove(larger)
+            larger.file.unlink(missing_ok=True)
         self.finds.append(find)
         return find

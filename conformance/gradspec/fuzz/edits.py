@@ -10,25 +10,43 @@ from typing import Any
 
 DECLARATIONS = ("data", "parameter", "variable", "reader")
 SMOOTH = ("sin", "cos", "tanh", "sigmoid", "exp", "square", "gelu")
-EFFECTS = re.compile(r"\b(assign|minimize|append_backward|batch_norm|read)\(")
+EFFECTS = frozenset({"assign", "minimize", "append_backward", "batch_norm", "read"})
 
 Edit = Callable[[ast.Module], Iterator[str]]
-"""Yields edited sources, the boldest first, and leaves the tree as it was."""
+"""Yields edited sources, and leaves the tree as it was."""
 
 
 def without_dead_code(source: str, outputs: Iterable[str]) -> str:
     """Drops the statements that have no effect, and bind nothing that the others read."""
-    tree, needed = ast.parse(source), set(outputs)
+    tree, needed, lines = ast.parse(source), {*outputs, *EFFECTS}, source.splitlines()
+    # A statement is one line, and words are quicker to find there than in the tree.
+    reads = [set(re.findall(r"\w+", line)) for line in lines]
+    gives = [
+        set(re.findall(r"(?<![.\w])\w+", re.split(r" \+?= ", line)[0])) | (words & EFFECTS)
+        for line, words in zip(lines, reads, strict=True)
+    ]
 
-    def matters(node: ast.stmt) -> bool:
-        return bool(_bound(node) & needed or EFFECTS.search(ast.unparse(node)))
+    def prune(block: list[ast.stmt], *, remove: bool) -> bool:
+        """Whether any of it matters. The names that this part reads are needed from now on."""
+        kept = []
+        for node in reversed(block):
+            inner = [prune(getattr(node, part, []), remove=remove) for part in ("body", "orelse")]
+            own = (
+                reads[node.lineno - 1] & EFFECTS
+                if hasattr(node, "body")
+                else gives[node.lineno - 1]
+            )
+            if any(inner) or own & needed:
+                needed.update(reads[node.lineno - 1])
+                kept.append(node)
+        if remove:
+            block[:] = reversed(kept)
+        return bool(kept)
 
-    statements = [node for node in ast.walk(tree) if isinstance(node, ast.stmt)]
-    size = -1
+    size = 0
     while size < (size := len(needed)):
-        needed.update(name for node in statements if matters(node) for name in _header_names(node))
-    for block in list(_blocks(tree)):
-        block[:] = filter(matters, block)
+        prune(tree.body, remove=False)
+    prune(tree.body, remove=True)
     return _text(tree)
 
 
@@ -60,21 +78,41 @@ def open_regions(tree: ast.Module) -> Iterator[str]:
                 yield _text(tree)
 
 
-def bypass_values(tree: ast.Module) -> Iterator[str]:
-    """An assignment goes, and its value or one of its operands stands wherever its name did."""
+def cut_values(tree: ast.Module) -> Iterator[str]:
+    """An assignment takes an input, so that all which it needed may be dead."""
     for block, index in _places(tree):
         match block[index]:
             case ast.Assign([ast.Name(name)], value) if not _is_declaration(value):
-                operands = [operand for operand in _names(value) if operand != name]
-                stand_ins = [*operands, f"({ast.unparse(value)})"]
-            case ast.Assign([ast.Name(name)]):
-                stand_ins = [other for other in _declared(tree) if other[0] in "xzvw"]
+                for other in _inputs(tree):
+                    with _spliced(block, index, _statements(f"{name} = {other}")):
+                        yield _text(tree)
+
+
+def bypass_values(tree: ast.Module) -> Iterator[str]:
+    """An assignment goes, and its value or one of its operands stands where its name was read."""
+    for block, index in _places(tree):
+        match block[index]:
+            case ast.Assign([ast.Name(name)], value) if _is_declaration(value):
+                stand_ins = _inputs(tree)
+            case ast.Assign([ast.Name(name)], value):
+                stand_ins = [*_names(value), f"({ast.unparse(value)})"]
             case _:
                 continue
-        with _spliced(block, index, []):
-            rest = _text(tree)
-        if re.search(rf"\b{name}\b", rest):
-            yield from (re.sub(rf"\b{name}\b", other, rest) for other in stand_ins if other != name)
+        rest = block[index + 1 :]
+        end = next((k for k, node in enumerate(rest) if name in _bound(node)), len(rest))
+        readers, later = rest[:end], rest[end:]
+        for other in stand_ins:
+            new = _substituted(readers, {name: other})
+            match later:
+                case [ast.Assign(targets, value), *others]:
+                    again = _substituted([ast.Expr(value)], {name: other})
+                    new = f"{new}\n{ast.unparse(targets[0])} = {again}"
+                case [_, *_]:  # A region, which needs the name to start from.
+                    break
+                case _:
+                    others = []
+            with _spliced(block, slice(index, None), [*_statements(new), *others]):
+                yield _text(tree)
 
 
 def drop_items(tree: ast.Module) -> Iterator[str]:
@@ -94,7 +132,7 @@ def drop_items(tree: ast.Module) -> Iterator[str]:
 
 
 def simplify_expressions(tree: ast.Module) -> Iterator[str]:
-    inputs = [name for name in _declared(tree) if name in "xzv"]
+    inputs = _inputs(tree)
     for parent, field, index, node in list(_operands(tree)):
         for text in dict.fromkeys(_simpler(node, inputs)):
             holder, key = (
@@ -117,14 +155,9 @@ def flatten_inputs(tree: ast.Module) -> Iterator[str]:
             yield f"{source[: found.start()]}data({type}){source[found.end() :]}"
 
 
-EDITS: tuple[Edit, ...] = (
-    drop_items,
-    open_regions,
-    drop_statements,
-    bypass_values,
-    simplify_expressions,
-    flatten_inputs,
-)
+BOLD: tuple[Edit, ...] = (drop_items, open_regions, drop_statements, cut_values)
+"""Few, and each may leave much of the program dead."""
+FINE: tuple[Edit, ...] = (bypass_values, simplify_expressions, flatten_inputs)
 
 
 def terminates(tree: ast.Module) -> bool:
@@ -198,9 +231,8 @@ def _is_declaration(node: ast.AST) -> bool:
     return isinstance(node, ast.Call) and ast.unparse(node.func) in DECLARATIONS
 
 
-def _declared(tree: ast.Module) -> list[str]:
-    declarations = (node for node in tree.body if isinstance(node, ast.Assign))
-    return [ast.unparse(node.targets[0]) for node in declarations if _is_declaration(node.value)]
+def _inputs(tree: ast.Module) -> list[str]:
+    return re.findall(r"(?m)^(\w+) = data\(float", ast.unparse(tree))
 
 
 def _names(*nodes: ast.AST) -> list[str]:
@@ -209,10 +241,6 @@ def _names(*nodes: ast.AST) -> list[str]:
     functions = [part.func for part in parts if isinstance(part, ast.Call)]
     names = (part.id for part in parts if isinstance(part, ast.Name) and part not in functions)
     return [name for name in dict.fromkeys(names) if name != "float"]
-
-
-def _header_names(node: ast.stmt) -> list[str]:
-    return _names(*(part for part in ast.iter_child_nodes(node) if not isinstance(part, ast.stmt)))
 
 
 def _bound(node: ast.stmt) -> set[str]:
@@ -232,9 +260,9 @@ def _places(tree: ast.Module) -> list[tuple[list[ast.stmt], int]]:
 
 
 @contextmanager
-def _spliced(items: list[Any], index: int, new: Sequence[Any]) -> Iterator[None]:
+def _spliced(items: list[Any], index: int | slice, new: Sequence[Any]) -> Iterator[None]:
     before = list(items)
-    items[index : index + 1] = new
+    items[index if isinstance(index, slice) else slice(index, index + 1)] = new
     try:
         yield
     finally:
@@ -251,8 +279,11 @@ def _substituted(body: list[ast.stmt], texts: dict[str, str]) -> str:
 
 
 def _text(tree: ast.Module) -> str:
-    """With `pass` in a body that an edit has emptied, and nowhere else."""
-    lines = [line for line in ast.unparse(tree).splitlines() if line.strip() != "pass"]
+    """With no tuples of one, and with `pass` only in a body that an edit has emptied."""
+    source = re.sub(r"(?m)^( *\w+), = \((.*),\)$", r"\1 = \2", ast.unparse(tree))
+    source = re.sub(r"(?m)^( *\w+), = (grad\(.*?, )\[(\w+)\]", r"\1 = \2\3", source)
+    source = re.sub(r"(?m)^( *)else:\n\1    pass$(?!\n\1 )", "pass", source)
+    lines = [line for line in source.splitlines() if line.strip() != "pass"]
     filled = []
     for line, following in zip(lines, [*lines[1:], ""], strict=False):
         indent = " " * (len(line) - len(line.lstrip()) + 4)

@@ -19,8 +19,9 @@ VECTOR: Shape = (2,)
 MATRIX: Shape = (3, 2)
 
 # In a template, {a} has the shape asked for and {b} broadcasts to it; {s}, {v} and {m} are a
-# scalar, a vector and a matrix. In capitals they pass no gradient. {c} is a factor, {t} a
-# threshold, and {i} an index that is 0 or 1. Every template is defined for all operands.
+# scalar, a vector and a matrix. In capitals they pass no gradient. {k} is a name that seems to
+# stop gradients, {c} a factor, {t} a threshold, and {i} an index that is 0 or 1.
+# Every template is defined for all operands.
 COMMON = {
     "{a} * {b}": 5,
     "{b} * {a}": 2,
@@ -60,6 +61,13 @@ RARE: dict[Shape | None, tuple[str, ...]] = {
     ),
 }
 # fmt: on
+OPAQUE = (
+    "{a} * opaque({k})",
+    "{a} + opaque(sin({k}))",
+    "{a} * stop_gradient(opaque({B}))",
+    "{a} * opaque({b})",
+)
+"""Most are pruned, since a program that needs the missing rule shows nothing else."""
 FACTORS = ("2.0", "0.5", "1.5", "-0.75")
 THRESHOLDS = ("0.1", "0.6", "-0.4")
 
@@ -139,7 +147,7 @@ class ExpressionWriter:
         # A few to a program, so that one broken op does not spoil most of them.
         self._rare = choose.some_of(rare, 6) if choose.chance(60) else []
         if "opaque" in enabled:
-            self._rare += [(None, "opaque({a})"), (None, "{a} * opaque({b})")]
+            self._rare += [(None, template) for template in choose.some_of(OPAQUE, 2)]
 
     def fresh(self, prefix: str) -> str:
         self._counts[prefix] += 1
@@ -188,7 +196,9 @@ class ExpressionWriter:
             if letter in "cti":
                 options = {"c": FACTORS, "t": THRESHOLDS, "i": self._positions()}[letter]
                 return self.choose.one_of(options)
-            if letter in "bB":
+            if letter == "k":
+                term = self._stopped(shape)
+            elif letter in "bB":
                 term = self._broadcastable(shape, self.choose.below(depth))
             else:
                 wanted = {"a": shape, "s": SCALAR, "v": VECTOR, "m": MATRIX}[letter.lower()]
@@ -201,7 +211,7 @@ class ExpressionWriter:
 
     def predicate(self) -> str:
         """A float is only ever compared with a float literal, which marks it as a threshold."""
-        match self.choose.weighted({"flag": 2, "value": 3, "index": 3 * bool(self.indices)}):
+        match self.choose.weighted({"flag": 2, "value": 3, "index": 8 * bool(self.indices)}):
             case "flag":
                 return self.control(self.choose.one_of("pq"), "bool")
             case "index":
@@ -244,7 +254,14 @@ class ExpressionWriter:
             return Term(f"astype({self.choose.one_of(self.indices)} + 1, float)")
         if depth:
             return self.expression(self.choose.one_of([shape, shape[1:]]), depth)
-        binding = self.pick(self.scope.values())
+        return self._fitted(self.pick(self.scope.values()), shape)
+
+    def _stopped(self, shape: Shape) -> Term:
+        if stopped := [binding for binding in self.scope.values() if not binding.flow.live]:
+            return self._fitted(self.pick(stopped), shape)
+        return self.fill("stop_gradient({B})", shape)
+
+    def _fitted(self, binding: Binding, shape: Shape) -> Term:
         return self.convert(binding, binding.shape if binding.shape in (shape, shape[1:]) else ())
 
     def _positions(self) -> list[str]:

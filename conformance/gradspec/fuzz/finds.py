@@ -35,12 +35,12 @@ class Find:
     verdict: Verdict
     number: int
     """Of the program that it was shrunk from."""
+    folder: Path
     failures: int = 1
     suspects: int = 1
     """The programs tried that have all its traits, whether they failed or not."""
     reproduced: bool = True
     """Whether it failed again in a fresh worker."""
-    file: Path | None = None
 
     @property
     def traits(self) -> frozenset[str]:
@@ -62,9 +62,14 @@ class Find:
         sample, result = self.verdict.sample, self.verdict.result
         assert result is not None
         kind = "ours" if self.verdict.outcome == "ours" else result.status
-        digest = hashlib.sha256(repr(sample).encode()).hexdigest()[:6]
+        digest = hashlib.sha256(sample.key.encode()).hexdigest()[:6]
         words = sorted(self.traits, key=lambda name: (not name.startswith("grad_"), name))
         return "_".join([kind, *words[:2], digest])
+
+    @property
+    def file(self) -> Path:
+        """One of ours says nothing of the backend, so a replay of the folder passes it by."""
+        return self.folder / (self.name + (".txt" if self.verdict.outcome == "ours" else ".yaml"))
 
     def case_file(self, backend: str, seed: int) -> str:
         """Where the oracle gave no values, the file has blanks for `gradspec record`."""

@@ -47,7 +47,8 @@ CONSTRUCTS: dict[str, tuple[int, tuple[str, ...]]] = {
     "higher_order": (45, ("gradient",)),
     "no_grad": (22, ("gradient",)),
     "stop_gradient_flag": (30, ("gradient",)),
-    "opaque": (10, ("gradient",)),
+    "stop_gradient": (30, ("gradient",)),
+    "opaque": (16, ("gradient",)),
 }
 DTYPES = ("f64", "f32")
 ATTEMPTS = 500
@@ -73,6 +74,7 @@ def draft(choose: Choices, unsupported: Collection[str] = ()) -> Sample:
             enabled.add(name)
     if "opaque" in enabled:
         enabled.discard("higher_order")
+        enabled.update({"stop_gradient_flag"}.difference(unsupported))
     dtype = choose.one_of([dtype for dtype in DTYPES if dtype not in unsupported] or DTYPES)
     return _SampleWriter(choose, enabled, unsupported).sample(dtype)
 
@@ -82,8 +84,10 @@ class _SampleWriter(RegionWriter):
         inputs = dict(self._inputs())
         if "state" in self.enabled:
             self.declare_state("parameter" if "minimize" in self.enabled else None)
-        self.budget = 1 + self.choose.below(8)
-        self.statements(self.choose.below(3))
+        if "array" in self.enabled and self.choose.chance(70):
+            self.new_array()
+        self.budget = 2 + self.choose.below(8)
+        self.statements(self.choose.one_of([0, 1, 1, 2]))
         if regions := self.regions():
             self.choose.weighted(regions)()
         self.statements(self.choose.below(4))
@@ -106,7 +110,7 @@ class _SampleWriter(RegionWriter):
             shape = self.choose.one_of(shapes)
             self.emit(f"{name} = data({type_text(shape)})")
             self.bind(name, shape, Flow(live=True), leaf=True)
-            self.maybe_flag(name, 15 * (name != "x"))
+            self.maybe_flag(name, 30 * (name != "x"))
             yield name, shape
 
     def _readers(self) -> Iterator[str]:
@@ -125,7 +129,7 @@ class _SampleWriter(RegionWriter):
             yield SampleStep(self._feed(inputs), tuple(fetch), tuple(self.states), tuple(rewind))
 
     def _feed(self, inputs: dict[str, Shape]) -> dict[str, Array]:
-        batch = self.choose.one_of([2, 3, 1, 5, 0])
+        batch = self.choose.one_of([2, 3, 1, 5, 0, 0])
         feed = {
             name: self.choose.numbers([n if isinstance(n, int) else batch for n in shape])
             for name, shape in inputs.items()

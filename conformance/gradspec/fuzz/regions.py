@@ -12,6 +12,7 @@ from gradspec.fuzz.expressions import SCALAR, VECTOR, Binding, Flow, Shape, Term
 from gradspec.fuzz.statements import OpenBlock, StatementWriter
 
 MAX_DEPTH = 3
+BODY_SIZES = (0, 1, 1, 1, 2, 2)
 
 
 class RegionWriter(StatementWriter):
@@ -35,7 +36,7 @@ class RegionWriter(StatementWriter):
             "parallel_do": self.parallel_do,
         }
         allowed = [writer for name, writer in writers.items() if name in self.enabled]
-        return dict.fromkeys(allowed, 12 // max(len(allowed), 1))
+        return dict.fromkeys(allowed, (20 if depth == 1 else 12) // max(len(allowed), 1))
 
     def _menu(self) -> dict[Callable[[], None], int]:
         path = self.block.path
@@ -44,18 +45,18 @@ class RegionWriter(StatementWriter):
         may_differentiate = "grad_in_region" in self.enabled or not path
         # A writer, the construct that it belongs to, and its weight here.
         menu: list[tuple[Callable[[], None], str, int]] = [
-            (self.request_gradient, "gradient", (9 if path else 4) * may_differentiate),
+            (self.request_gradient, "gradient", (4 + 7 * len(path)) * may_differentiate),
             (self.new_leaf, "stop_gradient_flag", 1),
-            (self.use_array, "array", 6),
+            (self.use_array, "array", 10),
             (self.assign_state, "state", 7 * may_write),
             (self.snapshot, "state", 2),
-            (self.declare_state, "state", 2 * may_declare),
+            (self.declare_state, "state", (6 if path else 1) * may_declare),
             (self.batch_norm, "batch_norm", 4 * (may_write and may_declare)),
             (self.read_batch, "reader", 6 * (not path)),
             (self.all_sum, "all_sum", 12 * (path[-1:] == ("parallel_do",))),
         ]
         extras = {writer: weight for writer, needs, weight in menu if needs in self.enabled}
-        return {self.new_value: 4, self.rebind: 3, **extras, **self.regions()}
+        return {self.new_value: 4, self.rebind: 2, **extras, **self.regions()}
 
     def _results(self, *, may_be_none: bool = False) -> list[str]:
         """The names that a region will bind again, defined first where there are too few."""
@@ -87,7 +88,7 @@ class RegionWriter(StatementWriter):
 
     def _body(self, results: Sequence[str], percent: int) -> None:
         """Some statements, and then a new value for each result with this chance."""
-        self.statements(self.choose.below(3))
+        self.statements(self.choose.one_of(BODY_SIZES))
         for name in results:
             if not self.choose.chance(100 - percent):
                 self.rebind(name)
@@ -123,6 +124,8 @@ class RegionWriter(StatementWriter):
                         term = Term(text, term.flow | guarded.flow)
                     self.emit(f"{new} = {term.text}")
                     self.bind(new, shape, term.flow)
+                    if term.text not in self.scope:
+                        self.maybe_flag(new, 25)
             ends.append(scope)
         changed = [name for name in results if any(end[name] is not before[name] for end in ends)]
         for name in [*changed, *filter(None, [new])]:
@@ -134,6 +137,8 @@ class RegionWriter(StatementWriter):
     def _branch_result(self, shape: Shape) -> Term:
         if not shape and self.choose.chance(12):
             return Term("2.0")
+        if "stop_gradient" in self.enabled and self.choose.chance(25):
+            return self.fill("stop_gradient({A})", shape)
         passed_through = "aliased_result" in self.enabled and self.choose.chance(35)
         return self.expression(shape, 0 if passed_through else None)
 
@@ -197,7 +202,7 @@ class RegionWriter(StatementWriter):
                 shape = (shares[whole.shape[0]], *whole.shape[1:])
                 joined[shape] = whole.shape
                 self.bind(name, shape, Flow(live=whole.flow.live))
-            self.statements(self.choose.below(3))
+            self.statements(self.choose.one_of(BODY_SIZES))
             for shape in self.choose.some_of([*joined, *list(joined)[2:]], 2):
                 text, flow = self._branch_result(shape)
                 name = self.fresh("a")

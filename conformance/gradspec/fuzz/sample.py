@@ -44,6 +44,15 @@ class Sample:
     def lines(self) -> int:
         return len(self.source.splitlines())
 
+    @cached_property
+    def key(self) -> str:
+        """Equal for equal samples."""
+        steps = [
+            ({k: x.tolist() for k, x in s.feed.items()}, s.fetch, s.state, s.rewind)
+            for s in self.steps
+        ]
+        return repr((self.source, self.dtype, steps))
+
     def _job_step(self, step: SampleStep) -> JobStep:
         program = self.program
         feed: dict[str, Any] = {

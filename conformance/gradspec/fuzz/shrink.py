@@ -16,7 +16,7 @@ from functools import partial
 import numpy as np
 
 from gradspec.errors import LoadError
-from gradspec.fuzz.edits import EDITS, SMOOTH, Edit, terminates, without_dead_code
+from gradspec.fuzz.edits import BOLD, FINE, SMOOTH, Edit, terminates, without_dead_code
 from gradspec.fuzz.left_open import is_left_open
 from gradspec.fuzz.referee import Verdict
 from gradspec.fuzz.sample import Sample, SampleStep
@@ -32,10 +32,10 @@ def shrink(failed: Verdict, test: Callable[[Sample], Verdict], seconds: float) -
 
     def improves(candidate: Sample) -> bool:
         nonlocal best
-        if (key := repr(candidate)) in tried or not _is_valid(candidate):
+        if candidate.key in tried:
             return False
-        tried.add(key)
-        if _size(candidate) >= _size(best.sample):
+        tried.add(candidate.key)
+        if not _is_valid(candidate) or _size(candidate) >= _size(best.sample):
             return False
         verdict = test(candidate)
         if (verdict.outcome, verdict.symptom) == (failed.outcome, failed.symptom):
@@ -55,7 +55,7 @@ def shrink(failed: Verdict, test: Callable[[Sample], Verdict], seconds: float) -
 
     for candidate in _focused(failed):
         improves(candidate)
-    passes = [_fewer_steps, _fewer_checks, *(partial(_edited, edit) for edit in EDITS)]
+    passes = [_fewer_steps, _fewer_checks, _boldest_first, *(partial(_edited, e) for e in FINE)]
     before = None
     while best is not before:
         before = best
@@ -111,10 +111,10 @@ def _with_source(sample: Sample, source: str) -> Iterator[Sample]:
     """Without the code that is dead now, and then with it."""
     checked = [name for step in sample.steps for name in (*step.fetch, *step.state)]
     try:
-        sources = [without_dead_code(source, checked), ast.unparse(ast.parse(source))]
+        alive = without_dead_code(source, checked)
     except SyntaxError:
         return
-    for text in dict.fromkeys(sources):
+    for text in dict.fromkeys([alive, source]):
         yield replace(sample, source=text)
 
 
@@ -147,6 +147,12 @@ def _without(step: SampleStep, name: str) -> SampleStep:
 def _top_level_names(sample: Sample) -> list[str]:
     results = (result for op in sample.program.body.ops for result in op.results)
     return [value.name for value in results if value.name and value.type.is_float]
+
+
+def _boldest_first(sample: Sample) -> Iterator[Sample]:
+    """Where the failure is a crash, each success costs a restart, so it should gain much."""
+    candidates = (candidate for edit in BOLD for candidate in _edited(edit, sample))
+    return iter(sorted(candidates, key=lambda candidate: (candidate.lines, len(candidate.source))))
 
 
 def _edited(edit: Edit, sample: Sample) -> Iterator[Sample]:

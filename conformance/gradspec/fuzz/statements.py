@@ -100,7 +100,7 @@ class StatementWriter(ExpressionWriter):
         damped = self.choose.chance(min(35 * loops, 90))  # Or repeated products overflow.
         self.emit(f"{old.name} = {'sin' * damped}({term.text})")
         self.bind(old.name, shape, term.flow)
-        return self.maybe_flag(old.name, 10)
+        return self.maybe_flag(old.name, 15)
 
     def _alias(self, old: Binding) -> bool:
         others = [binding for binding in self.tensors(old.shape) if binding is not old]
@@ -125,7 +125,7 @@ class StatementWriter(ExpressionWriter):
     def new_array(self) -> None:
         shape = self.choose.one_of([SCALAR, VECTOR])
         empty = f"array({type_text(shape)})"
-        if self.choose.chance(30):
+        if self.choose.chance(25):
             self.define("t", shape, Term(empty), "empty array")
         else:
             self.define("t", shape, self.fill(f"array_write({empty}, 0, {{a}})", shape), "array")
@@ -139,7 +139,7 @@ class StatementWriter(ExpressionWriter):
 
     def write_array(self, old: Binding, keep_old: bool = False) -> None:
         index = f"array_length({old.name})"
-        if old.kind == "array" and self.choose.chance(40):
+        if old.kind == "array" and self.choose.chance(50):
             index = self.choose.one_of(self.positions_in(old.name))
         value = self.expression(old.shape, 1)
         term = Term(f"array_write({old.name}, {index}, {value.text})", old.flow | value.flow)

@@ -1,0 +1,100 @@
+"""Measures the fuzzer: what its programs hold, and which faulty engines it catches.
+
+python benchmarks/fuzzing.py agreement --programs 10000 --seed 1
+python benchmarks/fuzzing.py faults --seconds 60 --seed 2 [AREA or FAULT ...]
+"""
+
+import argparse
+import statistics
+import sys
+import tempfile
+import time
+from collections import Counter
+from pathlib import Path
+
+from gradspec.fuzz.campaign import Campaign, choices
+from gradspec.fuzz.generate import generate
+from gradspec.fuzz.referee import Referee
+from gradspec.harness.runner import BackendSpec, Runner
+from gradspec.ir.features import FEATURES
+from gradspec_backends.faulty import FAULTS
+
+AREAS = ("autodiff", "regions", "ordering")
+STRUCTURE = ("if", "for", "while", "parallel_do", "all_sum", "array", "append_backward", "minimize")
+
+
+def agreement(args):
+    """Until `--programs` well-conditioned programs have been compared."""
+    referee, outcomes, features, lines = Referee(), Counter(), Counter(), []
+    while outcomes["passed"] + outcomes["ours"] < args.programs:
+        number = outcomes.total()
+        verdict = referee.agree(generate(choices(args.seed, number)))
+        outcome = verdict.outcome
+        if outcome == "ill conditioned":
+            outcome = "differs near a kink or by rounding" if verdict.result else "overflows"
+        if verdict.result and outcome != "passed":
+            print(f"program {number}: {outcome}: {verdict.result.headline}", flush=True)
+        if outcome == "passed":
+            features.update(verdict.sample.program.features)
+            lines.append(verdict.sample.lines)
+        outcomes[outcome] += 1
+        if outcomes.total() % 500 == 0:
+            print(dict(outcomes), file=sys.stderr, flush=True)
+    print(dict(outcomes), f"in {time.process_time():.0f} s of CPU")
+    print(f"lines: median {statistics.median(lines):g}, most {max(lines)}")
+    for name in (*STRUCTURE, *FEATURES):
+        print(f"{name:28}{features[name] / len(lines):6.1%}")
+
+
+def faults(args):
+    """Each engine has a seed of its own, and stops at its first find."""
+    wanted = args.names or AREAS
+    names = [name for name, fault in FAULTS.items() if name in wanted or fault.area in wanted]
+    referee, sizes, missed = Referee(), [], []
+    clock, isolation = (time.process_time, "none") if args.cpu else (time.monotonic, "worker")
+    for name in names:
+        seed = args.seed * 1000 + list(FAULTS).index(name)
+        spec = BackendSpec("faulty", options={"fault": name}, timeout=20, isolation=isolation)
+        with Runner(spec) as backend, tempfile.TemporaryDirectory() as folder:
+            campaign = Campaign(backend, referee, seed, Path(folder), args.shrink_seconds)
+            started = clock()
+            while (
+                not campaign.outcomes["failed"] and (searched := clock() - started) < args.seconds
+            ):
+                campaign.try_next()
+        row = f"{FAULTS[name].area:9}{name:44}{campaign.programs:5} programs {searched:4.0f} s"
+        if found := [f.verdict for f in campaign.finds if f.verdict.outcome == "failed"]:
+            sizes.append(found[0].sample.lines)
+            print(f"{row} {sizes[-1]:3} lines  {found[0].symptom[:40]}", flush=True)
+            if args.show:
+                print(found[0].sample.source, flush=True)
+        else:
+            missed.append(name)
+            print(f"{row} missed", flush=True)
+    print(f"caught {len(sizes)} of {len(names)}; missed: {', '.join(missed) or 'none'}")
+    if sizes:
+        short = sum(size <= 12 for size in sizes)
+        print(f"lines: median {statistics.median(sizes):g}, most {max(sizes)}; {short} within 12")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    commands = parser.add_subparsers(required=True)
+    agree, catch = commands.add_parser("agreement"), commands.add_parser("faults")
+    agree.add_argument("--programs", type=int, default=10_000)
+    catch.add_argument("names", nargs="*", metavar="AREA or FAULT")
+    catch.add_argument("--seconds", type=float, default=60)
+    catch.add_argument("--shrink-seconds", type=float, default=30)
+    catch.add_argument(
+        "--cpu", action="store_true", help="count seconds of CPU, for a busy machine; no worker"
+    )
+    catch.add_argument("--show", action="store_true", help="print each shrunk program")
+    for command, measure in (agree, agreement), (catch, faults):
+        command.add_argument("--seed", type=int, default=1)
+        command.set_defaults(measure=measure)
+    args = parser.parse_args()
+    args.measure(args)
+
+
+if __name__ == "__main__":
+    main()

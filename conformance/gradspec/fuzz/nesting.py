@@ -1,0 +1,142 @@
+"""Moves a case's computation into a region that runs once, where that changes no result."""
+
+from __future__ import annotations
+
+import ast
+import textwrap
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from gradspec import LoadError, parse
+from gradspec.case import Variant
+from gradspec.ir.gradients import GRADIENT_OPS, GradientRequest
+from gradspec.ir.graph import Program
+from gradspec.ir.types import Type
+from gradspec.language.liveness import Liveness
+
+TAKEN = "nest_taken"
+"""An input, so that no engine can fold the branch away."""
+HEADERS = {
+    "if": f"if {TAKEN}:",
+    "for": "for nest_trip in range(1):",
+    "parallel_do": "with parallel_do([0], places=1) as nest_shard:",
+}
+STAY_OUTSIDE = {
+    "if": {"append_backward"},
+    "for": {"append_backward"},
+    "parallel_do": {"append_backward", "minimize"},
+}
+HOISTED = ("data", "parameter", "variable", "reader", "read")
+
+
+def nestings(variant: Variant) -> Iterator[tuple[str, Variant]]:
+    """Each nested variant, after words for where the computation went.
+
+    Into each region goes all that may stand there, and then only what precedes the first gradient.
+    """
+    tree = ast.parse(variant.program.source)
+    liveness = Liveness(tree)
+    head, rest = _hoist(tree.body, liveness)
+    helpers = {node.name: node for node in tree.body if isinstance(node, ast.FunctionDef)}
+    calls = [
+        _calls(statement, *(helpers[name] for name in liveness.reads(statement) & helpers.keys()))
+        for statement in rest
+    ]
+
+    def before(names: Iterable[str]) -> int:
+        return next((k for k, made in enumerate(calls) if not made.isdisjoint(names)), len(rest))
+
+    forward = before(GRADIENT_OPS)
+    for region, outside in STAY_OUTSIDE.items():
+        for end in filter(None, dict.fromkeys([before(outside), forward])):
+            if nested := _nest(variant, region, head, rest[:end], rest[end:], liveness):
+                yield region + ", with the gradient outside" * (end == forward < len(rest)), nested
+
+
+def _calls(*statements: ast.stmt) -> set[str]:
+    parts = (part for statement in statements for part in ast.walk(statement))
+    return {ast.unparse(part.func) for part in parts if isinstance(part, ast.Call)}
+
+
+def _hoist(body: Sequence[ast.stmt], liveness: Liveness) -> tuple[list[ast.stmt], list[ast.stmt]]:
+    """Sets apart the declarations, the reads, and the flags on them: they can come first."""
+    bindings = Counter(name for statement in body for name in liveness.of(statement).assigns)
+    declared: set[str] = set()
+    head: list[ast.stmt] = []
+    for statement in body:
+        match statement:
+            case ast.Assign([ast.Name(name)], ast.Call(ast.Name(call))) if call in HOISTED:
+                pass
+            case ast.Assign([ast.Attribute(ast.Name(name))]) if name in declared:
+                pass
+            case ast.FunctionDef(name):
+                pass
+            case _:
+                continue
+        if bindings[name] == 1:
+            declared.add(name)
+            head.append(statement)
+    return head, [statement for statement in body if statement not in head]
+
+
+def _nest(
+    variant: Variant,
+    region: str,
+    head: Sequence[ast.stmt],
+    moved: Sequence[ast.stmt],
+    tail: Sequence[ast.stmt],
+    liveness: Liveness,
+) -> Variant | None:
+    program, after = variant.program, liveness.of_all(tail)
+    live = after.reads | set(program.output_names).difference(after.kills)
+    results = [name for name in liveness.of_all(moved).assigns if name in live]
+    if "nest_" in program.source or (region == "parallel_do" and "squeeze_grad" in variant.ops):
+        return None
+    try:
+        prefix = parse(_source(*head, *moved), results, program.dtype)
+        types = {name: value.type for name, value in prefix.outputs.items()}
+        wrapped = _wrap(region, _source(*moved), types, program.dtype)
+        source = "\n".join(filter(None, [_source(*head), *wrapped, _source(*tail)]))
+        nested = parse(source, program.output_names, program.dtype)
+    except LoadError:  # Something that it holds may stand only at top level, or cannot leave.
+        return None
+    if _names_a_result(nested, region):
+        return None
+    taken = {TAKEN: np.array(True)} if region == "if" else {}
+    steps = tuple(replace(step, feed={**step.feed, **taken}) for step in variant.steps)
+    return replace(variant, program=nested, steps=steps)
+
+
+def _wrap(region: str, body: str, results: Mapping[str, Type], dtype: str) -> list[str]:
+    inside = [HEADERS[region], textwrap.indent(body, "    ")]
+    zeros = [f"{name} = {_zeros(type, dtype)}" for name, type in results.items()]
+    if region == "if":
+        otherwise = ["else:", *(f"    {line}" for line in zeros)] if zeros else []
+        return [f"{TAKEN} = data(bool)", *inside, *otherwise]
+    if region == "for":
+        return [*zeros, *inside]
+    stacked = [name for name, type in results.items() if not type.rank]
+    return [*inside, *(f"{name} = squeeze({name}, axis=0)" for name in stacked)]
+
+
+def _zeros(type: Type, float_dtype: str) -> str:
+    literals = {float_dtype: "0.0", "i64": "0", "bool": "False"}
+    zero = literals.get(type.dtype) or f"astype(0, {type.dtype})"
+    return f"full({[1 if n is None else n for n in type.shape]}, {zero})" if type.rank else zero
+
+
+def _names_a_result(program: Program, region: str) -> bool:
+    """A result is a new value: a gradient at it, or a cut there, misses the paths inside."""
+    results = set(next(op for op in program.body.ops if op.name == region).results)
+    ops = list(program.walk())
+    results.update(op.result for op in ops if op.name == "squeeze" and op.operands[0] in results)
+    requests = [GradientRequest.of(op) for op in ops if op.name in GRADIENT_OPS]
+    named = {value for request in requests for value in (*request.wrt, *request.no_grad)}
+    return any(value in named or value.stop_gradient is not None for value in results)
+
+
+def _source(*statements: ast.stmt) -> str:
+    return "\n".join(map(ast.unparse, statements))
