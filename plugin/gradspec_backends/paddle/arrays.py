@@ -9,7 +9,7 @@ from gradspec.ir.graph import uses
 
 
 def still_read(block: Block, later: Iterable[Value] = ()) -> Iterator[tuple[Op | Block, Value]]:
-    """Each array that an op takes or a region yields, and that is read again afterwards."""
+    """Each array that is written, carried or yielded, and that is read again afterwards."""
     live = set(later)
     for value in _arrays(reversed(block.results)):
         if value in live:
@@ -21,7 +21,7 @@ def still_read(block: Block, later: Iterable[Value] = ()) -> Iterator[tuple[Op |
         after = live if op.name == "if" else live | captured
         for region in op.regions:
             yield from still_read(region, after)
-        for value in _arrays(op.operands):
+        for value in _arrays(op.operands if op.regions or op.name == "array_write" else ()):
             if value in after or op.operands.count(value) > 1:
                 yield op, value
         live.update(_arrays(uses(op)))

@@ -16,29 +16,27 @@ from gradspec.ir.types import Array, numpy_dtype
 from gradspec.walker import fed_arrays
 from gradspec_backends.paddle.builder import Builder
 
+LIMITS = {
+    r"op '\w+\.(\w+_grad)' has no grad op": r"no gradient rule for \1",
+    r"operator (\w+_grad\w*)'s GradOpMaker": r"no gradient rule for \1",
+    r"type error for op: (\w+),.*?dtype: (\w+)": r"no \2 kernel for \1",
+    r"type of '\w+' in (\w+) must be .*? received (\w+)": r"no \2 kernel for \1",
+    r"The kernel with key \(.*?(\w+)\) of kernel `(\w+)`": r"no \1 kernel for \2",
+    r"The kernel `(\w+)` is not registered": r"no kernel for \1",
+    r"no kernels which are registered in the (\w+)": r"no kernel for \1 in this dtype",
+    r"Operator \((\w+)\) does not have kernel": r"no kernel for \1 in this dtype",
+    r"float16 can only be used on GPU": "an op takes float16 only on a GPU",
+    r"Scale input should be of float type": "batch_norm takes no float16 statistics",
+    r"grad grad only supports avgpool": "no gradient rule for max pooling's gradient",
+    r"'epsilon' .*?0\.001": "a normalization's epsilon may be at most 0.001",
+}
+"""The errors by which Paddle states a limit of its own."""
+
 REFUSALS = [
+    *(Refusal(pattern, Unsupported, reason) for pattern, reason in LIMITS.items()),
+    Refusal("has no grad op|GradOpMaker has been registered", NoGradient, "an op has no grad op"),
     Refusal("There is no next data", EndOfData, "the read op found its queue closed"),
     Refusal("The fed Variable .* should have dimensions", BadFeed, "the executor refused a shape"),
-    Refusal(r"op '\w+\.(\w+_grad)' has no grad op", Unsupported, r"no gradient rule for \1"),
-    Refusal(r"operator (\w+_grad\w*)'s GradOpMaker", Unsupported, r"no gradient rule for \1"),
-    Refusal("has no grad op|GradOpMaker has been registered", NoGradient, "an op has no grad op"),
-    Refusal(r"type error for op: (\w+),.*?dtype: (\w+)", Unsupported, r"no \2 kernel for \1"),
-    Refusal(
-        r"The kernel with key \(.*?(\w+)\) of kernel `(\w+)`", Unsupported, r"no \1 kernel for \2"
-    ),
-    Refusal(
-        r"type of '\w+' in (\w+) must be .*? received (\w+)", Unsupported, r"no \2 kernel for \1"
-    ),
-    Refusal(
-        r"no kernels which are registered in the (\w+)",
-        Unsupported,
-        r"no kernel for \1 in this dtype",
-    ),
-    Refusal(
-        r"Operator \((\w+)\) does not have kernel", Unsupported, r"no kernel for \1 in this dtype"
-    ),
-    Refusal("float16 can only be used on GPU", Unsupported, "this op takes float16 only on a GPU"),
-    Refusal(r"'epsilon' .*?0\.001", Unsupported, "a normalization's epsilon is at most 0.001"),
 ]
 
 PADDLE_NAMES = {
@@ -102,8 +100,11 @@ class PaddleExecutable(Executable):
 
     def op_counts(self) -> Mapping[str, int]:
         """Only where each op of a kind became one Paddle op, and nothing else became that op."""
+        ops = list(self.program.walk())
+        # while_loop builds its condition twice: before the loop, and at the end of the body.
+        ops += [inner for op in ops if op.name == "while" for inner in op.regions[0].walk()]
         built, counts = Counter(self.builder.op_names()), {}
-        for name, written in Counter(op.name for op in self.program.walk()).items():
+        for name, written in Counter(op.name for op in ops).items():
             spellings = (name, *PADDLE_NAMES.get(name, ()))
             if sum(built[spelling] for spelling in spellings) == written:
                 counts[f"{name}_grad"] = sum(built[f"{spelling}_grad"] for spelling in spellings)

@@ -12,12 +12,12 @@ from paddle.tensor.manipulation import tensor_array_to_tensor
 
 from gradspec.ir.types import NUMPY_NAMES
 
-ARITHMETIC = {
+ARITHMETIC: dict[str, Callable[..., Any]] = {
     "add": operator.add,
     "subtract": operator.sub,
     "multiply": operator.mul,
     "divide": operator.truediv,
-    "pow": operator.pow,
+    "pow": lambda x, y: x**y if isinstance(x, int | float) else paddle.pow(x, y),
 }
 """The ops that take a literal as a Python number, on either side."""
 

@@ -1,0 +1,1 @@
+../paddle/branch_in_loop.py

@@ -1,0 +1,1 @@
+../paddle/constant_carry.py

@@ -1,0 +1,1 @@
+../paddle/feed_for_scalar.py

@@ -1,0 +1,1 @@
+../paddle/missing_rule.py
