@@ -13,10 +13,13 @@ from gradspec import LoadError
 COMMANDS = {
     "backends": "list the installed backends",
     "check": "validate case files without running them",
+    "compare": "show what broke, what was fixed and what got slower between runs",
     "fuzz": "try generated programs on a backend, and save its failures as cases",
     "merge": "join the results files of shards",
     "new-backend": "write an adapter package to start from",
+    "nightly": "run backends, add to their history and rebuild the site",
     "record": "fill in missing expected values from the oracle",
+    "report": "build a static site from results",
     "show": "print a case's IR",
     "verify": "check expected values against the oracle and finite differences",
 }

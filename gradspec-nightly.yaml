@@ -1,0 +1,10 @@
+# What `gradspec nightly` runs in this repository. `make nightly` builds the environments first.
+format: 1
+backends:
+  reference: {}
+  jax: {python: .venvs/jax/bin/python}
+  torch: {}
+  tensorflow: {python: .venvs/tensorflow/bin/python}
+  paddle: {python: .venvs/paddle/bin/python}
+  paddle2: {backend: paddle, python: .venvs/paddle2/bin/python}
+  onnxruntime: {python: .venvs/onnxruntime/bin/python}

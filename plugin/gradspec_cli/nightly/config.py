@@ -1,0 +1,112 @@
+"""Which backends a nightly runs, and how: the config file, under the command's flags."""
+
+from __future__ import annotations
+
+import argparse
+import math
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import Field, field_validator
+
+from gradspec.casefile.document import Document, Strict
+from gradspec.harness.runner import (
+    DEFAULT_STARTUP_TIMEOUT,
+    DEFAULT_TIMEOUT,
+    SPEC_FLAGS,
+    BackendSpec,
+    Isolation,
+)
+from gradspec.harness.storage import check_format
+from gradspec_cli.main import CommandError
+from gradspec_reports.history import short_name
+
+FORMAT = 1
+DEFAULT_FILE = Path("gradspec-nightly.yaml")
+
+Seconds = Annotated[float, Field(gt=0, lt=math.inf)]
+
+
+class WrittenBackend(Strict):
+    backend: str | None = None
+    python: str | None = None
+    device: str | None = None
+    options: dict[str, str] = {}
+    timeout: Seconds = DEFAULT_TIMEOUT
+    startup_timeout: Seconds = DEFAULT_STARTUP_TIMEOUT
+    isolation: Isolation = "worker"
+    expectations: str | None = None
+    baseline: str | None = None
+    suite_args: list[str] = []
+    benchmark_args: list[str] = []
+
+    @field_validator("options", mode="before")
+    @classmethod
+    def _as_typed(cls, options: object) -> object:
+        """A backend gets its options as text, as it does from a command line."""
+        if not isinstance(options, dict):
+            return options
+        return {k: str(v).lower() if isinstance(v, int | float) else v for k, v in options.items()}
+
+
+class WrittenConfig(Strict):
+    format: Literal[1]
+    backends: dict[str, WrittenBackend | None]
+
+
+@dataclass(frozen=True)
+class Target:
+    label: str
+    spec: BackendSpec
+    folder: Path
+    """Where pytest runs, and so what relative paths start from."""
+    arguments: dict[str, list[str]]
+    """For pytest, by kind of run."""
+
+
+def read_targets(args: argparse.Namespace) -> list[Target]:
+    file = args.config or (DEFAULT_FILE if DEFAULT_FILE.exists() else None)
+    listed = _read(file) if file else {}
+    names = list(dict.fromkeys(args.backend or listed))
+    if not names:
+        raise CommandError(f"name a backend with --backend, or list some in {file or DEFAULT_FILE}")
+    folder = file.parent if file else Path()
+    return [
+        _target(name, name, listed[name] or WrittenBackend(), folder, args)
+        if name in listed
+        else _target(_label(name, names), name, WrittenBackend(), Path(), args)
+        for name in names
+    ]
+
+
+def _read(file: Path) -> dict[str, WrittenBackend | None]:
+    document = Document.read(file)
+    if isinstance(document.data, dict):
+        check_format(document.data.get("format"), FORMAT, str(file))
+    return document.validate(WrittenConfig).backends
+
+
+def _label(name: str, names: list[str]) -> str:
+    unique = [short_name(other) for other in names].count(short_name(name)) == 1
+    return short_name(name) if unique else name
+
+
+def _target(
+    label: str, name: str, written: WrittenBackend, folder: Path, args: argparse.Namespace
+) -> Target:
+    settings = {key: getattr(args, key) or getattr(written, key) for key in SPEC_FLAGS}
+    options = written.options | dict(args.option or ())
+    spec = BackendSpec(written.backend or name, options=options, **settings)
+    if args.python and folder != Path() and Path(args.python).name != args.python:
+        spec = replace(spec, python=str(Path(args.python).expanduser().absolute()))
+    # Against itself, a slow-down of the reference would cancel.
+    baseline = written.baseline or ("eager" if spec.name == "reference" else "reference")
+    shared = spec.pytest_arguments()
+    shared += [f"--gradspec-expectations={written.expectations}"] * bool(written.expectations)
+    timed = ["--benchmark-only", f"--gradspec-baseline={baseline}"]
+    arguments = {
+        "conformance": [*shared, *written.suite_args, *args.suite_args],
+        "benchmarks": [*shared, *timed, *written.benchmark_args, *args.benchmark_args],
+    }
+    return Target(label, spec, folder, arguments)

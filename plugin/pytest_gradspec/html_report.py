@@ -1,0 +1,35 @@
+"""`--gradspec-html`: the report's page, for this one run."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import pytest
+
+from pytest_gradspec.recorder import Recorder
+from pytest_gradspec.settings import user_path
+
+
+class HtmlReport:
+    def __init__(self, config: pytest.Config) -> None:
+        self.path = user_path(config, config.option.gradspec_html)
+        self._note: str | None = None
+
+    @pytest.hookimpl(trylast=True)  # After the recorder has finished the run.
+    def pytest_sessionfinish(self, session: pytest.Session) -> None:
+        recorder = session.config.pluginmanager.get_plugin("gradspec-recorder")
+        if not isinstance(recorder, Recorder) or recorder.run is None:
+            return
+        from gradspec_reports.site import write_run_page  # Matplotlib is slow to load.
+
+        try:
+            write_run_page(recorder.run, self.path)
+            self._note = f"wrote {self.path}"
+        except OSError as error:
+            self._note = f"ERROR: cannot write {self.path}: {error}"
+            session.exitstatus = pytest.ExitCode.USAGE_ERROR
+
+    @pytest.hookimpl(trylast=True)
+    def pytest_terminal_summary(self, terminalreporter: Any) -> None:
+        if self._note:
+            terminalreporter.line(self._note)

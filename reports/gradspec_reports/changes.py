@@ -1,0 +1,197 @@
+"""What changed in the last run of a series. The terminal, Markdown and the site all show this."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from enum import Enum
+from statistics import median
+
+from gradspec.harness.results import Result, Run
+from gradspec_reports import slowdowns
+from gradspec_reports.history import Entry, Summary
+from gradspec_reports.units import duration, times
+
+
+class Kind(Enum):
+    """In order of urgency, each with its name for one and for several. The bad ones gate."""
+
+    BROKEN = "broken run", "broken runs", "bad"
+    NEW_FAILURE = "new failure", "new failures", "bad"
+    SLOWER = "slow-down", "slow-downs", "bad"
+    ACCEPTED = "new known failure", "new known failures", "warn"
+    OTHER_FAILURE = "item fails differently", "items fail differently", "warn"
+    STILL_SLOWER = "workload is still slower", "workloads are still slower", "warn"
+    FIXED = "fix", "fixes", "good"
+    FASTER = "speed-up", "speed-ups", "good"
+    CHANGED = "changed item", "changed items", "plain"
+    ADDED = "added item", "added items", "plain"
+    REMOVED = "removed item", "removed items", "plain"
+
+    def __init__(self, one: str, several: str, tone: str) -> None:
+        self.one, self.several, self.tone = one, several, tone
+
+    def counted(self, count: int) -> str:
+        return f"{count} {self.one if count == 1 else self.several}"
+
+
+@dataclass(frozen=True)
+class Change:
+    kind: Kind
+    key: str
+    """The item; empty if the change is to the whole run."""
+    detail: str
+    failing: bool = False
+
+
+@dataclass(frozen=True)
+class Comparison:
+    new: Summary
+    old: Summary | None
+    changes: Sequence[Change]
+    notes: Sequence[str]
+
+    @property
+    def title(self) -> str:
+        return self.new.label + " benchmarks" * (self.new.head.kind == "benchmarks")
+
+    @property
+    def regressed(self) -> bool:
+        return any(change.kind.tone == "bad" for change in self.changes)
+
+    def groups(self) -> Iterator[tuple[Kind, str, list[Change]]]:
+        """The changes by kind, each kind with a heading, and with failing items first."""
+        for kind in Kind:
+            group = sorted((c for c in self.changes if c.kind is kind), key=lambda c: not c.failing)
+            failing = sum(change.failing for change in group) * (kind.tone == "plain")
+            if group:
+                yield (
+                    kind,
+                    kind.counted(len(group)) + f", {failing} not passing" * bool(failing),
+                    group,
+                )
+
+
+def compare(entries: Sequence[Entry]) -> Comparison:
+    """The last entry against the last sound one before it, and its ratios against all."""
+    *earlier, last = entries
+    sound = [entry for entry in earlier if not breakage(entry.summary)]
+    before = next(reversed(sound or earlier), None)
+    new, changes, notes = last.summary, [], []
+    if cause := breakage(new):
+        changes.append(Change(Kind.BROKEN, "", cause))
+    elif earlier and breakage(earlier[-1].summary):
+        notes.append("it was broken, and runs again")
+    if before:
+        changes += _item_changes(before.load(), last.load())
+        notes += _backend_notes(before.summary.head, new.head)
+        summaries = [entry.summary for entry in entries]
+        changes += speed_changes(summaries)
+        notes += _unjudged(summaries, last.load())
+    return Comparison(new, before.summary if before else None, changes, notes)
+
+
+def verdict(comparisons: Iterable[Comparison]) -> str:
+    """One sentence for all of them."""
+    comparisons = list(comparisons)
+    counts = Counter(change.kind for each in comparisons for change in each.changes)
+    bad, good = (
+        ", ".join(kind.counted(counts[kind]) for kind in Kind if counts[kind] and kind.tone == tone)
+        for tone in ("bad", "good")
+    )
+    if not bad and not any(each.old for each in comparisons):
+        return "No earlier run to compare with"
+    return "; ".join(filter(None, [bad or "No regressions", good]))
+
+
+def breakage(summary: Summary) -> str | None:
+    """Why the run says little about the engine, if so."""
+    run = summary.head
+    if run.error or not run.complete:
+        return run.error or "the run did not finish"
+    if not run.selected:
+        return "no item was selected"
+    if run.kind == "conformance" and summary.total and not summary.passed:
+        return "nothing passed"
+    return None
+
+
+def by_key(run: Run) -> dict[str, Result]:
+    """Users' own files may share a case's name, and then only the id tells them apart."""
+    counts = Counter(result.key for result in run.results)
+    return {(r.key if counts[r.key] == 1 else r.id): r for r in run.results}
+
+
+def speed_changes(summaries: Sequence[Summary]) -> Iterator[Change]:
+    for key in summaries[-1].timings:
+        timings = [summary.timings[key] for summary in slowdowns.like_runs(summaries, key)]
+        if (judged := slowdowns.judge(timings)) is None:
+            continue
+        old_news = slowdowns.is_old_news(timings)
+        if judged.slower:
+            yield Change(Kind.STILL_SLOWER if old_news else Kind.SLOWER, key, _speed(judged))
+        elif judged.faster and not old_news:
+            yield Change(Kind.FASTER, key, _speed(judged))
+
+
+def _item_changes(old: Run, new: Run) -> Iterator[Change]:
+    before, after = by_key(old), by_key(new)
+    for key, now in after.items():
+        was = before.get(key)
+        # An item that an unfinished run never reached was not added since.
+        if (was or old.complete) and (kind := _kind_of(was, now)):
+            step = now.outcome if was is None else f"{was.status} → {now.outcome}"
+            cause = now.known if kind is Kind.ACCEPTED else now.headline
+            yield Change(kind, key, ": ".join(filter(None, [step, cause])), now.status != "passed")
+    if new.complete:
+        gone = (key for key in before if key not in after)
+        yield from (Change(Kind.REMOVED, key, f"was {before[key].status}") for key in gone)
+
+
+def _kind_of(was: Result | None, now: Result) -> Kind | None:
+    if was is None:
+        return Kind.ADDED
+    if was.digest != now.digest:
+        return Kind.CHANGED
+    if was.status == now.status:
+        return None
+    if now.status == "passed":
+        return Kind.FIXED
+    if was.status != "passed":
+        return Kind.OTHER_FAILURE
+    return Kind.ACCEPTED if now.known else Kind.NEW_FAILURE
+
+
+def _speed(judged: slowdowns.Judgement) -> str:
+    now, earlier = judged.now, judged.earlier
+    step, base = median(t.step for t in earlier), median(t.baseline_step for t in earlier)
+    return (
+        f"{judged.factor - 1:+.0%}: {times(judged.usual)} → {times(now.ratio.value)} the baseline's "
+        f"time, where noise explains {judged.limit - 1:.0%} over {len(earlier)} earlier "
+        f"run{'s' * (len(earlier) > 1)} (step {duration(step)} → {duration(now.step)}, "
+        f"baseline {duration(base)} → {duration(now.baseline_step)})"
+    )
+
+
+def _backend_notes(old: Run, new: Run) -> Iterator[str]:
+    if new.error or old.error:  # A backend that did not start does not know its version.
+        return
+    for aspect in ("name", "version", "device", "options"):
+        if (was := getattr(old.backend, aspect)) != (now := getattr(new.backend, aspect)):
+            yield f"{aspect} {was} → {now}"
+
+
+def _unjudged(summaries: Sequence[Summary], run: Run) -> Iterator[str]:
+    """Silence must not pass for a clean bill, so say which timings had nothing to go against."""
+    before = next((s.head for s in reversed(summaries[:-1]) if s.timings), None)
+    was, now = slowdowns.conditions(before or run), slowdowns.conditions(run)
+    differing = " and ".join(aspect for aspect in now if was[aspect] != now[aspect])
+    causes: Counter[str] = Counter()
+    for result in run.results:
+        if result.benchmark and result.key not in summaries[-1].timings:
+            causes[result.benchmark.no_ratio or "there is no ratio"] += 1
+        elif result.benchmark and len(slowdowns.like_runs(summaries, result.key)) == 1:
+            causes[f"the {differing} changed" if differing else "there is no earlier ratio"] += 1
+    for cause, count in causes.items():
+        yield f"speed not judged for {count} workload{'s' * (count > 1)}: {cause}"

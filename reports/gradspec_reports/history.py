@@ -1,0 +1,250 @@
+"""Runs over time: the records that a nightly adds, and loose results files, read alike.
+
+A record is a zip file that is written once. Its small summary is all that trends need, so a year
+of history opens without unpacking a single result.
+"""
+
+from __future__ import annotations
+
+import json
+import lzma
+import os
+import uuid
+import zipfile
+import zlib
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from datetime import UTC, datetime, timedelta
+from functools import cache, lru_cache, partial
+from pathlib import Path
+from typing import NamedTuple
+
+from pydantic import ValidationError
+
+from gradspec.errors import LoadError
+from gradspec.harness import results
+from gradspec.harness.merge import merge_runs
+from gradspec.harness.results import Estimate, Record, Run, read_results
+from gradspec.harness.scores import score, split_ops
+from gradspec.harness.storage import check_format
+
+FORMAT = 1
+FOLDER = "history"
+SUMMARY, RUNS = "summary.json", "runs.jsonl.xz"
+RETIRED_AFTER = timedelta(days=7)
+
+
+class Timing(Record):
+    digest: str
+    ratio: Estimate
+    step: float
+    baseline_step: float
+
+
+class Summary(Record):
+    label: str
+    head: Run
+    """The run, without its results."""
+    passed: int
+    total: int
+    """Of the value items."""
+    timings: dict[str, Timing] = {}
+
+    @staticmethod
+    def of(label: str, run: Run) -> Summary:
+        values = score(split_ops(run.results)[0])
+        timings = {
+            result.key: Timing(
+                digest=result.digest,
+                ratio=timed.ratio,
+                step=timed.figures.step.value,
+                baseline_step=timed.baseline.step.value,
+            )
+            for result in run.results
+            if (timed := result.benchmark) and timed.ratio and timed.baseline
+        }
+        head = run.model_copy(update={"results": ()})
+        return Summary(
+            label=label, head=head, passed=values.passed, total=values.total, timings=timings
+        )
+
+
+class Index(Record):
+    format: int
+    runs: tuple[Summary, ...]
+
+
+@dataclass(frozen=True)
+class Entry:
+    summary: Summary
+    load: Callable[[], Run]
+
+    @staticmethod
+    def of(label: str, run: Run) -> Entry:
+        return Entry(Summary.of(label, run), lambda: run)
+
+
+class Series(NamedTuple):
+    """The runs that are compared with each other."""
+
+    label: str
+    kind: str
+
+
+@dataclass
+class History:
+    series: dict[Series, list[Entry]] = field(default_factory=dict)
+    """Oldest first."""
+    skipped: list[str] = field(default_factory=list)
+    """What is wrong with each record that could not be read."""
+
+    def add(self, entries: Iterable[Entry]) -> None:
+        for entry in entries:
+            key = Series(entry.summary.label, entry.summary.head.kind)
+            self.series.setdefault(key, []).append(entry)
+
+    def current(self) -> History:
+        """Without the series that have stopped."""
+        last = {key: entries[-1].summary.head.started for key, entries in self.series.items()}
+        newest = max(last.values(), default=datetime.now(UTC))
+        running = {k: v for k, v in self.series.items() if newest - last[k] <= RETIRED_AFTER}
+        return History(running, self.skipped)
+
+
+def add_record(folder: Path, entries: Sequence[Entry], when: datetime | None = None) -> Path:
+    """A new file in the history of the nightly folder. Names sort by time, and never clash."""
+    index = Index(format=FORMAT, runs=tuple(entry.summary for entry in entries))
+    # One stream, because most of what the backends' results say is the same.
+    runs = lzma.compress("\n".join(entry.load().model_dump_json() for entry in entries).encode())
+    stamp = f"{when or datetime.now(UTC):%Y-%m-%dT%H%M%S.%fZ}"
+    path = folder / FOLDER / f"{stamp}-{uuid.uuid4().hex[:6]}.zip"
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_suffix(".tmp")  # No reader looks at it, should we be killed here.
+    with draft.open("xb") as file:
+        with zipfile.ZipFile(file, "w") as archive:
+            archive.writestr(SUMMARY, index.model_dump_json(), zipfile.ZIP_DEFLATED)
+            archive.writestr(RUNS, runs)
+        file.flush()
+        os.fsync(file.fileno())
+    return draft.rename(path)
+
+
+def read_record(path: Path) -> list[Entry]:
+    with path.open("rb") as file:
+        try:
+            with zipfile.ZipFile(file) as archive:
+                document = json.loads(archive.read(SUMMARY))
+                check_format(document["format"], FORMAT, str(path))
+                for summary in document["runs"]:
+                    check_format(summary["head"]["format"], results.FORMAT, str(path))
+                archive.read(RUNS)  # For its checksum.
+            index = Index.model_validate(document)
+        except LoadError:
+            raise
+        except _DAMAGE as error:
+            raise _damaged(path, error) from None
+    return [Entry(s, cache(partial(_run, path, line))) for line, s in enumerate(index.runs)]
+
+
+def read_history(folder: Path) -> History:
+    """From a nightly's folder, or the folder of records in it."""
+    history = History()
+    records = folder / FOLDER if (folder / FOLDER).is_dir() else folder
+    for path in sorted(records.glob("*.zip")):
+        try:
+            history.add(read_record(path))
+        except (LoadError, OSError) as error:
+            history.skipped.append(str(error))
+    return history
+
+
+def read_sources(paths: Sequence[Path]) -> History:
+    """From nightly folders, records and results files, in any mixture."""
+    history, loose = History(), {}
+    for path in dict.fromkeys(paths):
+        if path.is_dir():
+            found = read_history(path).current()
+            if not found.series:
+                raise LoadError("; ".join(["it has no records", *found.skipped]), file=str(path))
+            history.add(entry for entries in found.series.values() for entry in entries)
+            history.skipped += found.skipped
+        elif path.suffix == ".zip":
+            history.add(read_record(path))
+        else:
+            loose[str(path)] = read_results(path)
+    history.add(label_runs(_join_shards(loose)))
+    if len(paths) > 1:
+        for entries in history.series.values():
+            entries.sort(key=lambda entry: entry.summary.head.started)
+    return history
+
+
+def label_runs(runs: Sequence[Run]) -> list[Entry]:
+    """A run goes by its backend's name, and by whatever tells it from a namesake."""
+    aspects = [_aspects(run) for run in runs]
+    entries = []
+    for run, (name, *own) in zip(runs, aspects, strict=True):
+        namesakes = [rest for other, *rest in aspects if other == name]
+        telling = [text for i, text in enumerate(own) if any(n[i] != text for n in namesakes)]
+        entries.append(Entry.of(" ".join(filter(None, [name, *telling])), run))
+    return entries
+
+
+def short_name(backend: str) -> str:
+    """`Engine`, of `path/to/file.py:Engine`."""
+    return backend.rpartition(":")[2]
+
+
+def _aspects(run: Run) -> tuple[str, ...]:
+    backend = run.backend
+    options = " ".join(f"{key}={value}" for key, value in sorted(backend.options.items()))
+    name = short_name(backend.name)
+    return (
+        name,
+        backend.name.removesuffix(name).rstrip(":"),
+        backend.version,
+        backend.device,
+        options,
+    )
+
+
+def _join_shards(runs: dict[str, Run]) -> list[Run]:
+    groups: dict[object, dict[str, Run]] = defaultdict(dict)
+    for file, run in runs.items():
+        groups[(run.kind, _aspects(run)) if run.shard else file][file] = run
+    return [
+        merge_runs(group) if len(group) > 1 else [*group.values()][0] for group in groups.values()
+    ]
+
+
+# zipfile reports a damaged header as whatever its reader trips over.
+_DAMAGE = (
+    zipfile.BadZipFile,
+    zlib.error,
+    lzma.LZMAError,
+    EOFError,
+    LookupError,
+    OSError,
+    RuntimeError,
+    TypeError,
+    ValueError,
+)
+
+
+def _damaged(path: Path, error: Exception) -> LoadError:
+    cause = error.errors()[0]["msg"] if isinstance(error, ValidationError) else error
+    return LoadError(f"the record is damaged ({cause})", file=str(path))
+
+
+@lru_cache(maxsize=4)
+def _lines(path: Path) -> list[bytes]:
+    with zipfile.ZipFile(path) as archive:
+        return lzma.decompress(archive.read(RUNS)).split(b"\n")
+
+
+def _run(path: Path, line: int) -> Run:
+    try:
+        return Run.model_validate_json(_lines(path)[line])
+    except _DAMAGE as error:
+        raise _damaged(path, error) from None

@@ -1,0 +1,61 @@
+"""The case × backend matrix, as the data that the page's script filters and shows."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from gradspec.harness.results import Result, Run
+from gradspec_reports.changes import Comparison, by_key
+from gradspec_reports.history import Series
+
+CASE_FIELDS = {"name", "area", "about", "rules", "origin", "program"}
+OUTCOME_FIELDS = {
+    *("status", "phase", "message", "feed", "mismatches", "frames", "output"),
+    *("emulations", "tolerance", "known", "new", "unexpected", "first_attempt"),
+}
+
+
+class Pool:
+    """Stores equal values once. Most outcomes are one of a few."""
+
+    def __init__(self) -> None:
+        self.values: list[object] = []
+        self._places: dict[str, int] = {}
+
+    def place(self, value: object) -> int:
+        place = self._places.setdefault(json.dumps(value), len(self.values))
+        if place == len(self.values):
+            self.values.append(value)
+        return place
+
+
+def matrix(runs: Mapping[Series, Run], comparisons: Sequence[Comparison]) -> dict[str, Any]:
+    """A row's cells, one per backend, are null or hold the places in `pool` of the case, the
+    outcome, the two halves of the rerun command, and what changed."""
+    labels = list(dict.fromkeys(series.label for series in runs))
+    changed = {
+        (each.new.label, each.new.head.kind, change.key): [change.kind.one, change.kind.tone]
+        for each in comparisons
+        for change in each.changes
+    }
+    pool = Pool()
+    rows: dict[tuple[str, str], list[list[int] | None]] = {}
+    for (label, kind), run in runs.items():
+        for key, result in by_key(run).items():
+            parts = (*_parts(result), changed.get((label, kind, key)))
+            cells = rows.setdefault((kind, key), [None] * len(labels))
+            cells[labels.index(label)] = [pool.place(part) for part in parts]
+    listed = [{"kind": kind, "key": key, "cells": cells} for (kind, key), cells in rows.items()]
+    return {"backends": labels, "pool": pool.values, "rows": listed}
+
+
+def _parts(result: Result) -> tuple[object, ...]:
+    command, space, item = result.rerun.rpartition(" ")
+    return (
+        result.model_dump(mode="json", include=CASE_FIELDS),
+        result.model_dump(mode="json", include=OUTCOME_FIELDS, exclude_defaults=True),
+        command + space,
+        item,
+    )

@@ -1,0 +1,33 @@
+"""Figures as people read them."""
+
+from __future__ import annotations
+
+import math
+from datetime import UTC, datetime
+
+
+def figure(value: float) -> str:
+    """Three significant digits, and no exponent."""
+    return f"{value:.{max(0, 2 - math.floor(math.log10(value)))}f}" if value > 0 else "0"
+
+
+def times(ratio: float) -> str:
+    return f"{figure(ratio)}×"
+
+
+def duration(seconds: float) -> str:
+    scale, unit = (1, "s") if seconds >= 1 else (1e3, "ms") if seconds >= 1e-3 else (1e6, "µs")
+    return f"{figure(seconds * scale)} {unit}"
+
+
+def memory(size: int) -> str:
+    return f"{size / 2**20:.0f} MiB"
+
+
+def percent(passed: int, total: int, digits: int = 1) -> str:
+    """Rounded down, so that 100% means all."""
+    return f"{100 * 10**digits * passed // total / 10**digits:g}%"
+
+
+def moment(when: datetime) -> str:
+    return f"{when.astimezone(UTC):%Y-%m-%d %H:%M} UTC"
