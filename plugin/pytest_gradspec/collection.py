@@ -20,11 +20,16 @@ from pytest_gradspec.settings import Settings, user_path
 
 
 class Collection:
+    file_node = CaseFile
+
     def __init__(self, config: pytest.Config, settings: Settings) -> None:
         self.config = config
         self.settings = settings
         self.files: dict[Path, CaseFile] = {}
         self._narrowed = False
+
+    def default_path(self) -> Path:
+        return suite_root()
 
     @property
     def scope(self) -> Scope:
@@ -37,7 +42,7 @@ class Collection:
     def pytest_collection(self, session: pytest.Session) -> Generator[None, object, object]:
         """Take the arguments that name cases, and leave pytest the rest, typos included."""
         typed = self.config.args_source is pytest.Config.ArgsSource.ARGS
-        arguments = self.config.args if typed else [str(suite_root())]
+        arguments = self.config.args if typed else [str(self.default_path())]
         self.config.args = [text for text in arguments if not self._claim(session, text)]
         return (yield)
 
@@ -85,7 +90,7 @@ class Collection:
         files = [f for f in case_files(path) if not any(map(f.is_relative_to, skipped))]
         for file in files:
             if (key := file.resolve()) not in self.files:
-                self.files[key] = CaseFile.from_parent(
+                self.files[key] = self.file_node.from_parent(
                     session, place=location_of(self.config, file)
                 )
             node = self.files[key]

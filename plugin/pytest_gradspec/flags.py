@@ -7,6 +7,8 @@ from argparse import ArgumentTypeError
 from typing import Any
 
 DEFAULT_RERUNS = 10
+DEFAULT_BASELINE = "reference"
+DEFAULT_CORES = 1
 
 
 def key_value(text: str) -> tuple[str, str]:
@@ -74,7 +76,12 @@ FLAGS: dict[str, dict[str, Any]] = {
         "help": "known failures and tolerances (default: the backend's own; 'none' for no file)",
     },
     "update": {"action": "store_true", "help": "rewrite the expectations file from this run"},
+    "nest": {
+        "action": "store_true",
+        "help": "rerun each item that passes inside a branch, a loop and a parallel_do",
+    },
     "json": {"metavar": "FILE", "help": "write the results to this file"},
+    "html": {"metavar": "FILE", "help": "write a report of this run to this file"},
     "shard": {"metavar": "I/N", "type": shard, "help": "run the I-th of N parts, counted from 1"},
     "rule": {
         "metavar": "ID",
@@ -85,5 +92,18 @@ FLAGS: dict[str, dict[str, Any]] = {
         "metavar": "NAME",
         "action": "append",
         "help": "only cases that use this feature, op or dtype (a glob); may be repeated",
+    },
+    "baseline": {
+        "metavar": "NAME",
+        "help": f"what benchmarks are timed against (default: {DEFAULT_BASELINE}; or 'none')",
+    },
+    **{
+        f"baseline-{name}": {**BACKEND_FLAGS[name], "help": f"--gradspec-{name}, for the baseline"}
+        for name in ("python", "device", "option")
+    },
+    "cores": {
+        "metavar": "N",
+        "type": count,
+        "help": f"how many cores benchmarks run on (default: {DEFAULT_CORES}; 0 for all)",
     },
 }

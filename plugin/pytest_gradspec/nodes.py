@@ -41,8 +41,12 @@ class CaseFile(pytest.Collector):
             raise self.CollectError(str(error)) from None
         for case in cases:
             for variant in case.variants:
-                if self.wanted is None or {case.name, item_name(case, variant)} & self.wanted:
-                    yield CaseItem.from_parent(self, case=case, variant=variant, place=self.place)
+                wanted = self.wanted is None or {case.name, item_name(case, variant)} & self.wanted
+                if wanted and (item := self.item(case, variant)):
+                    yield item
+
+    def item(self, case: Case, variant: Variant) -> CaseItem | None:
+        return CaseItem.from_parent(self, case=case, variant=variant, place=self.place)
 
 
 class CaseItem(pytest.Item):

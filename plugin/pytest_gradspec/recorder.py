@@ -106,7 +106,7 @@ class Recorder:
             return
         backend, verbose = self.run.backend, self.config.get_verbosity() > 0
         terminalreporter.section(f"gradspec: {backend.name} {backend.version} on {backend.device}")
-        lines = format_scores(self.run, verbose=verbose) if self.run.results else []
+        lines = self._figures(self.run, verbose=verbose) if self.run.results else []
         for title, names in self._remarks(self.run):
             if names:
                 shown = names if verbose else names[:SHOWN_NAMES]
@@ -114,6 +114,9 @@ class Recorder:
                 lines += ["  ... (-v lists them all)"] * (len(shown) < len(names))
         for line in (*lines, *self._notes):
             terminalreporter.line(line)
+
+    def _figures(self, run: Run, *, verbose: bool) -> list[str]:
+        return format_scores(run, verbose=verbose)
 
     def _remarks(self, run: Run) -> Iterator[tuple[str, list[str]]]:
         yield (
@@ -133,9 +136,10 @@ class Recorder:
             )
         scope = self._context.scope
         if run.complete and scope >= (Scope.SUITE if source.bundled else Scope.FILES):
+            files = [] if scope is Scope.SUITE else case_files(suite_root())
             absent = [
                 (location_of(self.config, file).id, name)
-                for file in ([] if scope is Scope.SUITE else case_files(suite_root()))
+                for file in (*files, *suite_root().glob("benchmarks/*.yaml"))
                 for name in Document.read(file).data
             ]
             stale = self._context.gate().stale(run.results, absent)

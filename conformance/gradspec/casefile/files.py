@@ -25,8 +25,12 @@ def rules() -> Mapping[str, str]:
 
 
 def case_files(path: Path | str) -> list[Path]:
-    """The file at `path`, or the case files under that folder, sorted and without hidden ones."""
+    """The file at `path`, or the case files under that folder, sorted and without hidden ones.
+
+    The shipped benchmarks count only if the path leads into their folder.
+    """
     path, root = Path(path), suite_root()
+    in_benchmarks = path.resolve().is_relative_to(root / "benchmarks")
     if not path.exists():
         raise LoadError("no such file or folder", file=str(path))
     if path.is_dir():
@@ -36,7 +40,7 @@ def case_files(path: Path | str) -> list[Path]:
             if file.suffix.lower() in SUFFIXES
             and not file.is_dir()
             and not any(part.startswith(".") for part in file.relative_to(path).parts)
-            and not file.resolve().is_relative_to(root / "benchmarks")
+            and (in_benchmarks or not file.resolve().is_relative_to(root / "benchmarks"))
         ]
     else:
         found = [path]

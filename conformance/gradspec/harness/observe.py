@@ -78,7 +78,7 @@ def observe(host: Host, job: Job) -> Observation:
             steps.append(_run(host, executable, step))
             if step.state:
                 # State may be updated in place, so unlike an output it is copied at once.
-                state = _copies(_pick(executable.state(), step.state, "state()"))
+                state = _copies(pick(executable.state(), step.state, "state()"))
                 steps[-1] = replace(steps[-1], state=state)
     except BaseException as error:  # Rust panics and pytest.skip() are not Exceptions.
         failure = host.failure(error)
@@ -106,12 +106,12 @@ def _run(host: Host, executable: Executable, step: JobStep) -> StepObservation:
         executable.rewind(reader)
     try:
         outputs = executable.run(fresh_feed(step.feed), list(step.fetch))
-        return StepObservation(fetch=_pick(outputs, step.fetch, "run()"))
+        return StepObservation(fetch=pick(outputs, step.fetch, "run()"))
     except tuple(ERROR_KINDS.values()) as error:
         return StepObservation(raised=host.failure(error))
 
 
-def _pick(values: object, names: Iterable[str], method: str) -> dict[str, Observed]:
+def pick(values: object, names: Iterable[str], method: str) -> dict[str, Observed]:
     if not names:
         return {}
     if not isinstance(values, Mapping):

@@ -95,6 +95,9 @@ class WorkerProcess:
         self.kill()
         return failure
 
+    def send_signal(self, number: int) -> None:
+        self._process.send_signal(number)
+
     def take_output(self) -> str:
         """The end of what the worker printed since the last call, less our own stack frames."""
         if self.alive:

@@ -79,6 +79,7 @@ class Runner:
     """A context manager. Any call that needs a new worker may raise `StartupError`."""
 
     info: BackendInfo
+    job_request = "run"
 
     def __init__(self, spec: BackendSpec) -> None:
         self.spec = spec
@@ -113,7 +114,7 @@ class Runner:
             self.retire()
         worker = self._ready()
         started = time.perf_counter()
-        reply = self.request("run", job)
+        reply = self.request(self.job_request, job)
         return replace(
             reply if isinstance(reply, Observation) else Observation(failure=reply),
             seconds=time.perf_counter() - started,

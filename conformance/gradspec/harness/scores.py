@@ -67,7 +67,7 @@ def format_scores(run: Run, *, verbose: bool = False) -> list[str]:
     values, ops = split_ops(run.results)
     totals = {name: score(part) for name, part in (("values", values), ("ops", ops)) if part}
     rows = [*by_area(values).items(), *((f"all {name}", s) for name, s in totals.items())]
-    lines = _table(
+    lines = format_table(
         ("area", *STATUSES, "total"),
         [(name, *(s.counts[status] for status in STATUSES), s.total) for name, s in rows],
     )
@@ -101,7 +101,7 @@ def _sentence(score: Score, complete: bool) -> str:
     return text
 
 
-def _table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> list[str]:
+def format_table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> list[str]:
     cells = [[str(cell) for cell in row] for row in (header, *rows)]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     return [

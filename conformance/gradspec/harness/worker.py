@@ -19,6 +19,7 @@ from gradspec.harness.job import COMPILE, BackendInfo
 from gradspec.harness.observe import Host, clip, observe
 from gradspec.ir.graph import Program
 from gradspec.registry import backend_class
+from gradspec.timing import stopwatch
 
 MAX_DUMP = 100_000
 
@@ -44,7 +45,12 @@ def dump(host: Host, program: Program) -> str:
     return clip(str(host.backend.compile(program).dump()), MAX_DUMP)
 
 
-REQUESTS: dict[str, Callable[..., object]] = {"start": start, "run": observe, "dump": dump}
+REQUESTS: dict[str, Callable[..., object]] = {
+    "start": start,
+    "run": observe,
+    "dump": dump,
+    **stopwatch.REQUESTS,
+}
 """Each takes the host, then the request's arguments. `channel` must be able to carry the reply."""
 
 

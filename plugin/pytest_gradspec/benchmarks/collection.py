@@ -1,0 +1,61 @@
+"""Cases as items that pytest-benchmark takes for its own."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+from gradspec.case import Case, Variant
+from gradspec.suite import suite_root
+from pytest_gradspec.collection import Collection
+from pytest_gradspec.locations import Location
+from pytest_gradspec.nodes import CaseFile, CaseItem, item_name
+
+
+class WorkerClock:
+    """pytest-benchmark's timer. It stands still, but for the times that the worker took."""
+
+    __name__ = "worker"
+
+    def __init__(self) -> None:
+        self.now = 0.0
+
+    def __call__(self) -> float:
+        return self.now
+
+    def advance(self, times: Iterator[float]) -> None:
+        self.now += next(times)
+
+
+class BenchmarkItem(CaseItem, pytest.Function):
+    """A function too, since only those can ask for a fixture."""
+
+    def __init__(self, *, case: Case, variant: Variant, place: Location, **arguments: Any) -> None:
+        name = item_name(case, variant)
+        pytest.Function.__init__(self, name=name, callobj=lambda benchmark: None, **arguments)
+        self.case, self.variant, self.place = case, variant, place
+        self._clock = WorkerClock()
+        self.add_marker(pytest.mark.benchmark(timer=self._clock))
+
+    def publish(self, times: Sequence[float], extra_info: dict[str, Any]) -> None:
+        """Give pytest-benchmark one round for each time."""
+        benchmark: Any = self.funcargs["benchmark"]
+        benchmark.extra_info.update(extra_info)
+        benchmark.pedantic(self._clock.advance, args=(iter(times),), rounds=len(times))
+
+
+class BenchmarkFile(CaseFile):
+    def item(self, case: Case, variant: Variant) -> CaseItem | None:
+        if case.raises or not variant.steps or variant.steps[-1].raises:
+            return None  # There is no step to repeat.
+        return BenchmarkItem.from_parent(self, case=case, variant=variant, place=self.place)
+
+
+class BenchmarkCollection(Collection):
+    file_node = BenchmarkFile
+
+    def default_path(self) -> Path:
+        return suite_root() / "benchmarks"
