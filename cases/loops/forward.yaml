@@ -160,3 +160,15 @@ helpers_and_unroll_forward:
         h = concat([tail, head * 10])
   steps:
     - {feed: {x: [1, 2, 3]}, fetch: {h: [10, 20, 30]}}
+
+index_becomes_a_carry_forward:
+  about: A carry that takes the index keeps that trip's value while the loop counts on.
+  rules: [loop.count, region.fresh-result]
+  program: |
+    x = data(float[3])
+    last, y = 2, 0.0
+    for i in range(3):
+        y = y * 10 + x[last]
+        last = i
+  steps:
+    - {feed: {x: [1, 2, 3]}, fetch: {y: 312, last: 2}}
