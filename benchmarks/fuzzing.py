@@ -24,9 +24,10 @@ STRUCTURE = ("if", "for", "while", "parallel_do", "all_sum", "array", "append_ba
 
 
 def agreement(args):
-    """Until `--programs` well-conditioned programs have been compared."""
+    """Until `--programs` well-conditioned programs have been compared, or `--seconds` are up."""
+    deadline = time.monotonic() + args.seconds
     referee, outcomes, features, lines = Referee(), Counter(), Counter(), []
-    while outcomes["passed"] + outcomes["ours"] < args.programs:
+    while outcomes["passed"] + outcomes["ours"] < args.programs and time.monotonic() < deadline:
         number = outcomes.total()
         verdict = referee.agree(generate(choices(args.seed, number)))
         outcome = verdict.outcome
@@ -82,6 +83,7 @@ def main():
     commands = parser.add_subparsers(required=True)
     agree, catch = commands.add_parser("agreement"), commands.add_parser("faults")
     agree.add_argument("--programs", type=int, default=10_000)
+    agree.add_argument("--seconds", type=float, default=float("inf"))
     catch.add_argument("names", nargs="*", metavar="AREA or FAULT")
     catch.add_argument("--seconds", type=float, default=60)
     catch.add_argument("--shrink-seconds", type=float, default=30)

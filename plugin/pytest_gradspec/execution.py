@@ -25,6 +25,7 @@ from gradspec.suite import SUITE_VERSION
 from pytest_gradspec import ALIASED, context
 from pytest_gradspec.collection import Collection
 from pytest_gradspec.context import Context, ExpectationsSource
+from pytest_gradspec.nest import fails_nested
 from pytest_gradspec.nodes import CaseFailed, CaseItem
 from pytest_gradspec.settings import NO_EXPECTATIONS, Settings, is_xdist_worker, user_path
 
@@ -118,8 +119,13 @@ class Execution:
             observation = Observation(failure=Failure("error", START_UP, str(error)))
             item.session.shouldfail = "the backend no longer starts"
         result = judge(case, variant, observation).model_copy(update={"id": item.nodeid})
+        tolerance = None
         if override := self.gate.tolerance(result):
-            result = judge(case, variant, observation, Tolerance(override.rtol, override.atol))
+            tolerance = Tolerance(override.rtol, override.atol)
+            result = judge(case, variant, observation, tolerance)
+        nests = self.settings.nest and result.status == "passed"
+        if nests and (failed := fails_nested(self.runner, item, tolerance)):
+            result, observation = failed
         place = {"id": item.nodeid, "area": item.place.area, "rerun": self._rerun_command(item)}
         result = result.model_copy(update={**place, "tolerance": override})
         source = self.context.expectations
@@ -144,6 +150,8 @@ class Execution:
             pytest.xfail(reason)
 
     def _graphs(self, item: CaseItem, result: Result) -> dict[str, str]:
+        if result.program != item.variant.program.source:  # It is a nested run's.
+            return {}
         graphs = {"IR": str(item.variant.program)}
         if result.status != "unsupported" and result.phase not in (START_UP, "compile"):
             with contextlib.suppress(StartupError):
@@ -152,6 +160,7 @@ class Execution:
 
     def _rerun_command(self, item: CaseItem) -> str:
         arguments = self.settings.spec.pytest_arguments(alias=ALIASED in self.config.stash)
+        arguments += ["--gradspec-nest"] * self.settings.nest
         if self.settings.expectations:
             arguments.append(f"--gradspec-expectations={self.settings.expectations}")
         return shlex.join(["pytest", *arguments, f"{item.place.argument}::{item.name}"])

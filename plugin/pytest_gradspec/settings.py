@@ -29,6 +29,7 @@ class Settings:
     expectations: str | None
     """As typed."""
     update: bool
+    nest: bool
     json: Path | None
     shard: tuple[int, int] | None
     rules: tuple[str, ...]
@@ -42,11 +43,14 @@ class Settings:
             spec = replace(spec, isolation="none")
         if option.gradspec_update and option.gradspec_expectations == NO_EXPECTATIONS:
             raise pytest.UsageError("--gradspec-update needs an expectations file to write")
+        if option.gradspec_update and option.gradspec_nest:
+            raise pytest.UsageError("--gradspec-update records plain runs; drop --gradspec-nest")
         return Settings(
             spec,
             reruns=DEFAULT_RERUNS if option.gradspec_reruns is None else option.gradspec_reruns,
             expectations=option.gradspec_expectations,
             update=option.gradspec_update,
+            nest=option.gradspec_nest,
             json=user_path(config, option.gradspec_json) if option.gradspec_json else None,
             shard=option.gradspec_shard,
             rules=tuple(option.gradspec_rule or ()),

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import random
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -18,8 +18,8 @@ from gradspec.fuzz.shrink import shrink
 from gradspec.harness.runner import Runner
 from gradspec.harness.storage import write_atomically
 
-SECOND_LOOK_SHARE = 0.2
-"""Of the time, for shrinking failures that look like an earlier find: some are new after all."""
+SYMPTOM_SHARE = 0.2
+"""Of the time. Past it, the failures of one symptom are shrunk only if that is cheap and needed."""
 
 
 def choices(seed: int, number: int) -> Choices:
@@ -41,7 +41,8 @@ class Campaign:
     """By the backend's reason."""
     finds: list[Find] = field(default_factory=list)
     started: float = field(default_factory=time.monotonic)
-    _second_look_seconds: float = 0.0
+    _shrinking: defaultdict[str, float] = field(default_factory=lambda: defaultdict(float))
+    """Seconds, by symptom."""
 
     @property
     def seconds(self) -> float:
@@ -71,24 +72,32 @@ class Campaign:
         return any(
             choose.chance(min(90, 300 * find.failures // (find.suspects + 2)))
             for find in self._suspected(sample)
-            if find.verdict.symptom.startswith(("crashed", "timeout"))
+            if find.loses_worker
         )
 
-    def _known(self, verdict: Verdict) -> Find | None:
-        alike = (find for find in self.finds if find.explains(verdict))
-        return max(alike, key=lambda find: len(find.traits), default=None)
+    def _nearest(self, verdict: Verdict) -> Find | None:
+        """Of the finds with this symptom, the one that lacks fewest traits, and then has most."""
+        own = traits(verdict.sample)
+        alike = (find for find in self.finds if find.has_symptom_of(verdict))
+        return min(alike, key=lambda f: (len(f.traits - own), -len(f.traits)), default=None)
+
+    def _is_worth_shrinking(self, verdict: Verdict, nearest: Find) -> bool:
+        has_time = self._shrinking[verdict.symptom] < SYMPTOM_SHARE * self.seconds
+        if nearest.loses_worker:
+            return has_time and not nearest.explains(verdict)
+        # A large program has the traits of many finds, and may fail for none of their causes.
+        return not nearest.is_telling and (has_time or not nearest.explains(verdict))
 
     def _account_for(self, verdict: Verdict) -> Find | None:
-        known, started = self._known(verdict), time.monotonic()
-        has_time = self._second_look_seconds < SECOND_LOOK_SHARE * self.seconds
-        if known is None or (has_time and not known.is_telling):
+        nearest, started = self._nearest(verdict), time.monotonic()
+        if nearest is None or self._is_worth_shrinking(verdict, nearest):
             verdict = shrink(verdict, partial(self.referee.test, self.backend), self.shrink_seconds)
-            if known := self._known(verdict):
-                self._second_look_seconds += time.monotonic() - started
-        if known:
-            known.failures += 1
-            return None
-        return self._add(Find(verdict, self.programs - 1, self.folder))
+            self._shrinking[verdict.symptom] += time.monotonic() - started
+            nearest = self._nearest(verdict)
+            if nearest is None or not nearest.explains(verdict):
+                return self._add(Find(verdict, self.programs - 1, self.folder))
+        nearest.failures += 1
+        return None
 
     def _add(self, find: Find) -> Find:
         if find.verdict.outcome == "failed":

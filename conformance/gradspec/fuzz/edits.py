@@ -133,16 +133,13 @@ def drop_items(tree: ast.Module) -> Iterator[str]:
 
 def simplify_expressions(tree: ast.Module) -> Iterator[str]:
     inputs = _inputs(tree)
-    for parent, field, index, node in list(_operands(tree)):
+    for holder, key in list(_operands(tree)):
+        node = holder[key]
         for text in dict.fromkeys(_simpler(node, inputs)):
-            holder, key = (
-                (vars(parent), field) if index is None else (getattr(parent, field), index)
-            )
             holder[key] = ast.parse(text, mode="eval").body
-            try:
-                yield _text(tree)
-            finally:
-                holder[key] = node
+            source = _text(tree)
+            holder[key] = node
+            yield source
 
 
 def flatten_inputs(tree: ast.Module) -> Iterator[str]:
@@ -208,15 +205,15 @@ def _simpler(node: ast.expr, inputs: Sequence[str]) -> Iterator[str]:
             yield "True"
 
 
-def _operands(node: ast.AST) -> Iterator[tuple[ast.AST, str, int | None, ast.expr]]:
-    """Each expression that is evaluated, outermost first, with the place that holds it."""
+def _operands(node: ast.AST) -> Iterator[tuple[Any, str | int]]:
+    """Where each evaluated expression is held, outermost first: a dict or a list, and a key."""
     for field, held in ast.iter_fields(node):
         for index, child in enumerate(held) if isinstance(held, list) else [(None, held)]:
             if not isinstance(child, ast.AST) or _is_declaration(child):
                 continue
             if isinstance(child, ast.expr) and _is_operand(child, node):
                 if not isinstance(node, ast.Expr | ast.withitem | ast.For | ast.AugAssign):
-                    yield node, field, index, child
+                    yield (vars(node), field) if index is None else (held, index)
                 if isinstance(child, ast.List) and not _names(child):
                     continue
             yield from _operands(child)

@@ -51,11 +51,17 @@ class Find:
         """Whether its symptom is an error's own message, and so names the cause by itself."""
         return self.verdict.symptom.startswith("error")
 
+    @property
+    def loses_worker(self) -> bool:
+        return self.verdict.symptom.startswith(("crashed", "timeout"))
+
+    def has_symptom_of(self, verdict: Verdict) -> bool:
+        return (self.verdict.outcome, self.verdict.symptom) == (verdict.outcome, verdict.symptom)
+
     def explains(self, verdict: Verdict) -> bool:
         """Whether a failure has its symptom, and all that its program needs to show it."""
-        own = self.verdict
-        same = (own.outcome, own.symptom) == (verdict.outcome, verdict.symptom)
-        return same and (self.is_telling or self.traits <= traits(verdict.sample))
+        has_traits = self.is_telling or self.traits <= traits(verdict.sample)
+        return self.has_symptom_of(verdict) and has_traits
 
     @property
     def name(self) -> str:

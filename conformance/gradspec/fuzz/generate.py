@@ -22,7 +22,7 @@ CONSTRUCTS: dict[str, tuple[int, tuple[str, ...]]] = {
     "if": (55, ()),
     "for": (45, ()),
     "while": (40, ()),
-    "parallel_do": (25, ()),
+    "parallel_do": (30, ()),
     "all_sum": (50, ("parallel_do",)),
     "sqrt": (25, ("if",)),
     "nested_regions": (70, ()),
@@ -86,6 +86,8 @@ class _SampleWriter(RegionWriter):
             self.declare_state("parameter" if "minimize" in self.enabled else None)
         if "array" in self.enabled and self.choose.chance(70):
             self.new_array()
+        if "grad_in_region" in self.enabled:
+            self.new_value()
         self.budget = 2 + self.choose.below(8)
         self.statements(self.choose.one_of([0, 1, 1, 2]))
         if regions := self.regions():

@@ -55,7 +55,8 @@ def shrink(failed: Verdict, test: Callable[[Sample], Verdict], seconds: float) -
 
     for candidate in _focused(failed):
         improves(candidate)
-    passes = [_fewer_steps, _fewer_checks, _boldest_first, *(partial(_edited, e) for e in FINE)]
+    passes: list[Pass] = [_fewer_steps, _fewer_checks, _boldest_first]
+    passes += [partial(_edited, edit) for edit in FINE]
     before = None
     while best is not before:
         before = best

@@ -222,7 +222,11 @@ class StatementWriter(ExpressionWriter):
         """Made of the values that nothing has read yet, such as a region's results."""
         unread = [b for b in self.scope.values() if b.identity in self.unread]
         text, flow = self.expression(shape, self.choose.below(2))
-        for binding in [b for b in unread if b.identity in self.unread][-2:]:
+        factors = [b for b in unread if b.identity in self.unread][-2:]
+        computed = [b for b in self.tensors() if len(b.flow.sources) > 1]
+        if self.block.path and computed and self.choose.chance(70):
+            factors.append(computed[0])  # The oldest, so that the path leaves the regions.
+        for binding in factors:
             self.unread.discard(binding.identity)
             term = self.convert(binding, shape)
             text, flow = f"({text}) {self.choose.one_of('*+')} {term.text}", flow | term.flow

@@ -1,0 +1,97 @@
+"""`gradspec fuzz`, end to end."""
+
+from functools import partial
+
+import pytest
+
+from gradspec.casefile import load_file
+from gradspec.fuzz.referee import Referee
+from gradspec.harness.runner import BackendSpec
+from gradspec_cli.main import main
+from plugin_runs import BACKENDS, run
+
+UNRULY = """
+import os, time, gradspec
+
+class Unruly(gradspec.Backend):
+    unsupported = dict.fromkeys(["gradient", "state", "nested_regions", "array"], "not built")
+
+    def compile(self, program):
+        assert program.features.isdisjoint(self.unsupported)
+        if "if" in program.features:
+            {mischief}
+        if "for" in program.features:
+            raise ValueError(f"loop_{{len(program.source)}} is broken")
+        raise gradspec.Unsupported("too plain")
+"""
+
+
+@pytest.fixture
+def fuzz(tmp_path, capsys):
+    def command(*arguments):
+        status = main(["fuzz", "--seed=3", f"--out={tmp_path / 'out'}", *arguments])
+        return status, "".join(capsys.readouterr()), sorted(tmp_path.glob("out/*"))
+
+    return command
+
+
+def test_a_right_engine_has_no_finds(fuzz):
+    status, text, files = fuzz("--backend=eager", "--isolation=none", "--programs=5")
+    assert (status, files) == (0, [])
+    assert "5 programs" in text
+
+
+def test_finds_are_small_cases_that_replay(fuzz, pytester):
+    fault = "fault=zero_trips_give_zero"
+    status, text, (file,) = fuzz(
+        "--backend=faulty", f"--option={fault}", "--isolation=none", "--programs=200", "--finds=1"
+    )
+    assert status == 1
+    assert (
+        f"replay: pytest --backend=faulty --gradspec-isolation=none --gradspec-option={fault}"
+        in text
+    )
+    (case,) = load_file(file)
+    assert len(case.variants[0].program.source.splitlines()) <= 8
+    folder = str(file.parent)
+    replayed = run(pytester, folder, f"--gradspec-option={fault}", backend="faulty")
+    assert replayed.statuses == {case.name: "wrong"}
+    assert run(pytester, folder, backend="reference").statuses == {case.name: "passed"}
+
+
+def test_it_goes_on_after_a_crash_and_groups_by_cause(fuzz, tmp_path):
+    (tmp_path / "unruly.py").write_text(UNRULY.format(mischief="os._exit(9)"))
+    status, text, files = fuzz(f"--backend={tmp_path}/unruly.py:Unruly", "--programs=16")
+    assert status == 1
+    assert [file.name.split("_")[0] for file in files] == ["crashed", "error"]
+    crashed, raised = (load_file(file)[0].variants[0].program.features for file in files)
+    assert "if" in crashed - raised and "for" in raised - crashed
+    assert "16 programs" in text and ": too plain" in text
+
+
+def test_it_survives_a_hang(fuzz, tmp_path):
+    (tmp_path / "unruly.py").write_text(UNRULY.format(mischief="time.sleep(600)"))
+    limits = "--timeout=0.7", "--shrink-seconds=0.001", "--programs=3"
+    status, text, files = fuzz(f"--backend={tmp_path}/unruly.py:Unruly", *limits)
+    assert status == 1 and "3 programs" in text
+    assert any(file.name.startswith("timeout") for file in files)
+
+
+def test_our_own_fault_is_reported_as_ours(fuzz, monkeypatch):
+    broken = BackendSpec("faulty", options={"fault": "zero_trips_give_zero"}, isolation="none")
+    monkeypatch.setattr("gradspec_cli.fuzz.Referee", partial(Referee, reference=broken))
+    limits = "--programs=200", "--finds=1", "--shrink-seconds=0.001"
+    status, text, (file,) = fuzz("--backend=eager", "--isolation=none", *limits)
+    assert status == 3
+    assert "a fault of gradspec, not of the backend" in text and "replay" not in text
+    assert file.suffix == ".txt" and load_file(file)
+
+
+@pytest.mark.parametrize(
+    ("backend", "cause"),
+    [(f"{BACKENDS}:Declines", "the backend ran no program"), ("refrence", "did you mean")],
+)
+def test_a_run_that_tests_nothing_is_an_error(fuzz, backend, cause):
+    status, text, files = fuzz(f"--backend={backend}", "--isolation=none", "--programs=2")
+    assert (status, files) == (2, [])
+    assert cause in text

@@ -1,0 +1,115 @@
+"""Who is blamed for what, and what shrinking keeps."""
+
+import ast
+import textwrap
+from functools import partial
+
+import numpy as np
+import pytest
+
+import gradspec
+from gradspec.fuzz.edits import terminates, without_dead_code
+from gradspec.fuzz.left_open import is_left_open
+from gradspec.fuzz.referee import Referee
+from gradspec.fuzz.sample import Sample, SampleStep
+from gradspec.fuzz.shrink import shrink
+from gradspec.harness.runner import BackendSpec, Runner
+
+
+def faulty(fault):
+    return BackendSpec("faulty", options={"fault": fault}, isolation="none")
+
+
+def sample(body, x, dtype="f64"):
+    source = "x = data(float)\n" + textwrap.dedent(body).strip()
+    return Sample(source, dtype, (SampleStep({"x": np.array(x)}, ("g",)),))
+
+
+@pytest.mark.parametrize(
+    ("body", "x", "outcome"),
+    [
+        ("g = grad(relu(x), x, seeds=3)", 1.0, "failed"),
+        ("g = grad(relu(x), x)", 1.0, "passed"),
+        ("g = grad(relu(x) + x, x, seeds=3)", 0.0, "ill conditioned"),
+        ("g = grad(abs(floor(x) + x - x) + x, x, seeds=3)", 0.5, "failed"),
+        ("g = grad(relu(x - stop_gradient(x)) + x, x, seeds=3)", 1.0, "ill conditioned"),
+        ("g = grad(max(stack([x, x * x]), axis=0), x, seeds=3)", 1.0, "ill conditioned"),
+        ("g = grad(where(x * 0 > 0.0, x, x * 2), x, seeds=3)", 1.0, "ill conditioned"),
+        ("g = grad(exp(exp(x)), x, seeds=3)", 8.0, "ill conditioned"),
+        ("g = grad(sin(x * 1e9) * 1e-9, x, seeds=3)", 1.0, "ill conditioned"),
+    ],
+)
+def test_backend_is_blamed_only_where_well_conditioned(referee, body, x, outcome):
+    with Runner(faulty("seeds_ignored")) as backend:
+        assert referee.test(backend, sample(body, x)).outcome == outcome
+
+
+def test_rounding_in_f32_is_not_blamed(referee):
+    body = "g = grad(x * ((x + 1e6) - 1e6), x, seeds=3)"
+    with Runner(faulty("seeds_ignored")) as backend:
+        assert referee.test(backend, sample(body, 0.33, "f32")).outcome == "ill conditioned"
+
+
+def test_a_wrong_reference_is_our_fault_even_if_the_backend_is_right():
+    with Runner(BackendSpec("eager", isolation="none")) as backend:
+        referee = Referee(reference=faulty("seeds_ignored"))
+        assert referee.test(backend, sample("g = grad(x, x, seeds=3)", 1.0)).outcome == "ours"
+
+
+@pytest.mark.parametrize(
+    ("last", "is_open"),
+    [
+        ("grad(g, x)", False),
+        ("grad(g, a)", False),
+        ("grad(y, b)", False),
+        ("grad(g, b)", True),
+        ("grad(g, y)", True),
+        ("grad(g, x, no_grad=[b])", True),
+        ("grad(g * opaque(1.0), x)", True),
+    ],
+)
+def test_higher_orders_that_are_left_open(last, is_open):
+    source = f"x = data(float)\na = x * x\nb = exp(a)\ny = exp(b)\ng = grad(y, a)\nh = {last}"
+    assert is_left_open(gradspec.parse(source)) == is_open
+
+
+@pytest.mark.parametrize(
+    ("loop", "ends"),
+    [
+        ("while (k < n) & p:\n    a = a * a\n    k += 1", True),
+        ("while k < n:\n    a = a * a", False),
+        ("while p:\n    k += 1", False),
+        ("while k < n:\n    k = 0\n    k += 1", False),
+        ("while k < n:\n    n = n + 1\n    k += 1", False),
+    ],
+)
+def test_edits_that_may_not_end_are_recognised(loop, ends):
+    assert terminates(ast.parse(loop)) == ends
+
+
+def test_dead_code_goes_and_effects_stay():
+    kept = "a = x\nif p:\n    pass\nelse:\n    b = assign(s, a)\ny = x * 2\ny.stop_gradient = True"
+    dead = "\nc = y\nc.stop_gradient = True\nfor i in range(2):\n    c = c * y"
+    assert without_dead_code(kept + dead, ["y"]) == kept
+
+
+def test_shrinking_keeps_only_what_the_fault_needs(referee):
+    body = """
+        a = tanh(x) * 2.0
+        b = sin(x)
+        if x > 0.1:
+            k = 0
+            while k < 3:
+                a = sin(a * b) + x
+                b = b + 0.5
+                k += 1
+        c = a * b + x
+        g, h = grad(c * a, [x, b])
+    """
+    with Runner(faulty("trips_share_saved_values")) as backend:
+        failed = referee.test(backend, sample(body, 0.77))
+        shrunk = shrink(failed, partial(referee.test, backend), 600)
+    assert (shrunk.outcome, shrunk.symptom) == ("failed", "wrong value")
+    assert shrunk.sample.lines <= 5, shrunk.sample.source
+    assert "grad_through_for" in shrunk.sample.program.features
+    assert "if" not in shrunk.sample.program.features
