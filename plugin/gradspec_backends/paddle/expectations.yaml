@@ -15,7 +15,6 @@ known:
     when: {version: 3.3.1}
     status: unsupported
     cases:
-      - clip_gradient_with_upper_bound_alone
       - cross_entropy_second_order
       - cumulative_sum_gradient
       - dropout_second_order_uses_the_same_mask
@@ -27,6 +26,7 @@ known:
       - log1p_gradient
       - log_softmax_gradient
       - max_pool2d_second_order
+      - maximum_and_minimum_second_order
       - min_gradient
       - pow_second_order
       - prod_second_order_with_zeros
@@ -34,7 +34,8 @@ known:
       - smooth_l1_second_order
       - softmax_second_order
       - square_gradient
-      - take_second_order
+      - sum_times_max_second_order
+      - take_along_axis_second_order
       - third_derivative_through_branch
       - where_second_order
 
@@ -63,6 +64,7 @@ known:
       - layer_norm_gradient[bf16]
       - layer_norm_gradient[f16]
       - layer_norm_of_the_last_axis[f16]
+      - low_precision_through_loop[f16]
       - matmul_gradient[f16]
       - matmul_of_matrices[f16]
       - max_and_min_over_axes[bf16]
@@ -151,6 +153,7 @@ known:
       - exp_gradient[bf16]
       - gelu_is_exact[bf16]
       - layer_norm_of_the_last_axis[bf16]
+      - low_precision_through_loop[bf16]
       - matmul_gradient[bf16]
       - matmul_of_matrices[bf16]
       - max_pool2d_and_avg_pool2d[bf16]
@@ -216,6 +219,7 @@ known:
       - activity_needs_three_trips
       - body_value_grows_with_index
       - body_yields_outer_value
+      - capture_used_only_by_argmax
       - carries_of_different_shapes
       - carries_start_like_input
       - carry_starts_as_constant
@@ -232,6 +236,7 @@ known:
       - loop_saves_pooling_choices
       - minimize_prunes_in_for[f*]
       - minimize_prunes_in_while[f*]
+      - momentum_coasts_through_idle_for
       - opaque_flagged_in_for
       - parameter_rewritten_in_while
       - paths_are_static_in_loops
@@ -304,6 +309,7 @@ known:
       - branch_results_depend_on_each_other
       - passed_through_and_used_after
       - previous_carry_is_kept
+      - results_are_seeded_and_feed_each_other
       - sibling_result_is_unreachable
 
   - reason: >-
@@ -347,13 +353,20 @@ known:
       - gradient_through_descent
       - helper_takes_gradient
 
+  - reason: >-
+      The second branch's gradient of an outer value is None, and the program has crashed too.
+    when: {version: 3.3.1}
+    status: [wrong, crashed]
+    cases:
+      - both_orders_inside_branch
+
   - reason: In a region that computes nothing itself, the gradient of an outer value is None.
     when: {version: 3.3.1}
     status: wrong
     cases:
-      - both_orders_inside_branch
       - dropout_mask_shared_with_inner_grad
       - grad_in_branch_of_outer_target
+      - grad_in_branch_through_earlier_loop
       - grad_under_if_in_for
       - grad_under_if_in_parallel_do
       - jacobian_by_loop
@@ -361,11 +374,11 @@ known:
       - minimize_in_loop_of_outer_loss
       - optimizer_per_branch
 
-  - reason: A gradient inside a region is wrong through an earlier loop.
+  - reason: >-
+      What a loop saved serves one backward, so only a later loop's first trip can differentiate it.
     when: {version: 3.3.1}
     status: wrong
     cases:
-      - grad_in_branch_through_earlier_loop
       - grad_in_loop_through_earlier_loop
 
   - reason: Differentiating a gradient that was taken in a branch misses a term.
@@ -388,20 +401,23 @@ known:
       - flag_on_carry_truncates_backward
       - no_grad_does_not_reach_second_call
 
-  - reason: >-
-      Gradients through an array that a loop writes, or that is copied, are lost or miscounted.
-    when: {version: 3.3.1}
-    status: error
-    cases:
-      - arrays_swap_as_carries
-
-  - reason: >-
-      Gradients through an array that a loop writes, or that is copied, are lost or miscounted.
+  - reason: The copy of an array passes no gradient to the original's elements.
     when: {version: 3.3.1}
     status: wrong
     cases:
       - array_inside_parallel_do
       - array_versions_fork
+
+  - reason: Gradients through an array that a loop writes are lost or miscounted.
+    when: {version: 3.3.1}
+    status: error
+    cases:
+      - arrays_swap_as_carries
+
+  - reason: Gradients through an array that a loop writes are lost or miscounted.
+    when: {version: 3.3.1}
+    status: wrong
+    cases:
       - integer_array_routes_gradient
       - parameter_trained_through_array
       - scan_outputs_in_while
@@ -483,11 +499,19 @@ known:
     cases:
       - re_enabled_value_in_branch[ops]
 
+  - reason: A number in an op's attributes, such as a scale, is float32 even in a float64 program.
+    when: {version: 3.3.1}
+    status: wrong
+    cases:
+      - multiply_by_literal_in_full_precision[f64]
+      - transformer_trains_with_adam[f64]
+
   - reason: relu turns NaN into 0.
     when: {version: 3.3.1}
     status: wrong
     cases:
       - relu_values[f32]
+      - relu_values[f64]
 
   - reason: log_softmax and cross_entropy clip log-probabilities at -64.
     when: {version: 3.3.1}
@@ -562,6 +586,7 @@ known:
       - log1p_gradient
       - log_softmax_gradient
       - loop_differentiated_with_its_gradient
+      - max_pool2d_second_order
       - maximum_and_minimum_second_order
       - min_gradient
       - mixed_partials_through_for
@@ -597,6 +622,12 @@ known:
       - add_and_subtract_gradient[f16]
       - avg_pool2d_gradient[bf16]
       - avg_pool2d_gradient[f16]
+      - batch_norm_gradient[bf16]
+      - batch_norm_gradient[f16]
+      - batch_norm_in_inference[bf16]
+      - batch_norm_in_inference[f16]
+      - batch_norm_in_training[bf16]
+      - batch_norm_in_training[f16]
       - conv2d_gradient[bf16]
       - conv2d_gradient[f16]
       - conv2d_mixes_channels[bf16]
@@ -1015,14 +1046,19 @@ known:
       - branch_overwrites_slot
       - branches_yield_arrays_of_different_lengths
 
-  - reason: A sparse gradient fails in a region, and anywhere but at its table.
+  - reason: A sparse gradient is refused at the edge of a region.
     when: {version: 2.6.2}
-    status: [error, crashed]
+    status: error
     cases:
-      - embedding_sparse_of_computed_table
       - embedding_sparse_or_dense_by_branch
       - sparse_and_dense_branches
       - sparse_gradient_of_no_trips
+
+  - reason: The op that computed a table misreads its sparse gradient, with no fixed outcome.
+    when: {version: 2.6.2}
+    status: [error, crashed, timeout, wrong]
+    cases:
+      - embedding_sparse_of_computed_table
 
   - reason: Adam takes a shorter step with a sparse gradient than with the dense one.
     when: {version: 2.6.2}
@@ -1066,7 +1102,7 @@ known:
     cases:
       - batch_norm_in_while
 
-  - reason: The backward of dropout in a loop does not match the masks of the forward.
+  - reason: A seed that is the input itself gives a wrong gradient through a loop.
     when: {version: 2.6.2}
     status: wrong
     cases:
@@ -1105,6 +1141,7 @@ known:
     cases:
       - take_gradient_with_repeated_indices[bf16]
       - take_gradient_with_repeated_indices[f32]
+      - take_gradient_with_repeated_indices[f64]
 
   - reason: Ops that no requested gradient needs get a backward.
     when: {version: 2.6.2}
@@ -1124,11 +1161,19 @@ known:
     cases:
       - usefulness_needs_three_trips[ops]
 
+  - reason: A number in an op's attributes, such as a scale, is float32 even in a float64 program.
+    when: {version: 2.6.2}
+    status: wrong
+    cases:
+      - multiply_by_literal_in_full_precision[f64]
+      - transformer_trains_with_adam[f64]
+
   - reason: relu turns NaN into 0.
     when: {version: 2.6.2}
     status: wrong
     cases:
       - relu_values[f32]
+      - relu_values[f64]
 
   - reason: log_softmax and cross_entropy clip log-probabilities at -64.
     when: {version: 2.6.2}

@@ -26,6 +26,10 @@ def integer_power_as_float():
     return data("x", 3, "int64") ** data("y", 35, "int64")
 
 
+def scale_is_float32():
+    return data("x", 1, "float64") * 0.1
+
+
 def equal_has_a_tolerance():
     return paddle.equal(data("x", 1e-20), data("y", 2e-20))
 
@@ -46,6 +50,7 @@ for function, fault, right in [
     (cross_entropy_is_clipped, [[64.0]], [[1000.0]]),
     (integer_added_as_float, 2**53 + 2, 2**53 + 3),
     (integer_power_as_float, 3**35 - 3, 3**35),
+    (scale_is_float32, float(np.float32(0.1)), 0.1),
     (equal_has_a_tolerance, True, False),
     (gradient_crosses_integers, 4.0, 2.0),
     (prod_gradient_divides_by_zero, [0.0, np.nan, 0.0], [0.0, 10.0, 0.0]),
