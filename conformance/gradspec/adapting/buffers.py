@@ -61,7 +61,7 @@ class _Buffers(Rewriter):
 
     def lower_array_stack(self, op: Op) -> Sequence[Value]:
         indices = self.emit("arange", 0, self.lengths[op.operands[0]], 1)
-        return [self._rows(*self.get(op.operands), indices)]
+        return [self._rows(self.values[op.operands[0]], indices)]
 
     def _rows(self, buffer: Value, indices: Value) -> Value:
         return self.emit("take", buffer, self.emit("minimum", indices, self.capacity - 1), axis=0)
