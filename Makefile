@@ -7,9 +7,10 @@ conformance: .venv/installed
 	$(BIN)/pytest --backend=reference
 
 test: lint
-	$(BIN)/pytest -q -n 2
+	$(BIN)/pytest -q -n 2 -rfEs
 	$(BIN)/pytest -q --backend=reference
 	$(BIN)/gradspec verify
+	$(BIN)/gradspec verify cases/benchmarks
 
 lint: .venv/installed
 	$(BIN)/ruff check
@@ -46,6 +47,13 @@ $(ENGINE_TESTS): test-backend-%: .venv/installed
 	@set -e; for script in $(sort $(wildcard tests/engine_faults/$*/[!_]*.py)); do \
 		echo $(ENGINE_PYTHON) $$script; $(ENGINE_PYTHON) $$script; \
 	done
+
+.PHONY: engines nightly
+
+engines: $(ENGINES:%=.venvs/%/installed)
+
+nightly: .venv/installed engines
+	$(BIN)/gradspec nightly
 
 .venvs/%/installed: requirements/%.txt
 	$(PYTHON) -m venv .venvs/$*

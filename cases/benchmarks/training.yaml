@@ -49,7 +49,8 @@ rnn_training:
     w_in = parameter(float[32, 64], init=normal(1, 0.1))
     w_state = parameter(float[64, 64], init=normal(2, 0.1))
     bias = parameter(float[64], init=normal(3, 0.1))
-    h = zeros_like(target)
+    start = parameter(float[16, 64], init=normal(4, 0.1))
+    h = start
     for t in range(32):
         h = tanh(xs[t] @ w_in + h @ w_state + bias)
     loss = mean(square(h - target))
@@ -57,9 +58,9 @@ rnn_training:
   dtypes: [f32]
   steps:
     - feed: {xs: {normal: 11}, target: {normal: 12}}
-      fetch: {loss: 1.353731373}
-    - fetch: {loss: 1.331394286}
-    - fetch: {loss: 1.30929569}
+      fetch: {loss: 1.353731367}
+    - fetch: {loss: 1.331394282}
+    - fetch: {loss: 1.309295687}
 
 transformer_training:
   about: A step of adam on a pre-norm block with four causal heads, on four sequences of 32.

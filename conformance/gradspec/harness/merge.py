@@ -41,6 +41,7 @@ def merge_runs(runs: Mapping[str, Run]) -> Run:
 
 def _identity(run: Run) -> dict[str, object]:
     identity: dict[str, object] = {
+        "kind": run.kind,
         "backend": run.backend.name,
         "set of options": run.backend.options,
         "suite": f"{run.suite.version} ({run.suite.hash})",
@@ -48,4 +49,5 @@ def _identity(run: Run) -> dict[str, object]:
     }
     if run.results:
         identity |= {"engine version": run.backend.version, "device": run.backend.device}
+        identity["baseline"] = run.baseline and f"{run.baseline.name} {run.baseline.version}"
     return identity

@@ -30,7 +30,14 @@ class WorkerClock:
         self.now += next(times)
 
 
-class BenchmarkItem(CaseItem, pytest.Function):
+class PlainId(pytest.Item):
+    """Drops the id that `pytest.Function` derives, which does not equal the one --lf stored."""
+
+    def __init__(self, name: str, parent: pytest.Collector, **arguments: Any) -> None:
+        super().__init__(name, parent, **arguments | {"nodeid": f"{parent.nodeid}::{name}"})
+
+
+class BenchmarkItem(CaseItem, pytest.Function, PlainId):
     """A function too, since only those can ask for a fixture."""
 
     def __init__(self, *, case: Case, variant: Variant, place: Location, **arguments: Any) -> None:
@@ -39,6 +46,7 @@ class BenchmarkItem(CaseItem, pytest.Function):
         self.case, self.variant, self.place = case, variant, place
         self._clock = WorkerClock()
         self.add_marker(pytest.mark.benchmark(timer=self._clock))
+        self.add_marker(pytest.mark.filterwarnings("ignore:Benchmark fixture was not used"))
 
     def publish(self, times: Sequence[float], extra_info: dict[str, Any]) -> None:
         """Give pytest-benchmark one round for each time."""

@@ -91,21 +91,17 @@ class BenchmarkExecution(Execution):
             baseline, no_ratio = self._load_baseline(item)
         race(ours, baseline, self.budget)
 
-        program, steps = item.variant.program, observation.steps
-        if not (ours.failure or program.states or program.readers):
-            # The answer cannot have changed, unless the engine went wrong as it warmed up.
-            steps = (*steps[:-1], replace(steps[-1], fetch=ours.outputs))
-        observation = replace(observation, steps=steps, failure=ours.failure)
         loosened = checked.tolerance and Tolerance(checked.tolerance.rtol, checked.tolerance.atol)
-        after = judge(item.case, item.variant, observation, loosened)
+        after, seen = _judge_again(item, ours, observation, loosened)
         if after.status != "passed" or ours.figures is None:
             verdict = {name: getattr(after, name) for name in VERDICT}
             verdict["message"] = f"when the last step was repeated: {after.message}"
-            return checked.model_copy(update=verdict), observation
+            return checked.model_copy(update=verdict), seen
 
-        if baseline and baseline.failure:
-            no_ratio = f"the baseline failed while it was timed: {baseline.failure.message}"
-        theirs = baseline.figures if baseline else None
+        if baseline:
+            # Its earlier steps have passed, as ours have, so ours can stand in for them.
+            no_ratio = _fault(_judge_again(item, baseline, observation, loosened)[0])
+        theirs = baseline.figures if baseline and not no_ratio else None
         self._times = ours.times
         benchmark = Benchmark(
             figures=ours.figures,
@@ -124,9 +120,23 @@ class BenchmarkExecution(Execution):
             result = check(self.baseline, item.case, item.variant)
         except StartupError as error:
             return None, f"the baseline {error}"
-        if result.status != "passed":
-            return None, f"the baseline: {result.outcome}: {result.headline}"
-        return Side(self.baseline), None
+        return (None, fault) if (fault := _fault(result)) else (Side(self.baseline), None)
+
+
+def _judge_again(
+    item: CaseItem, side: Side, checked: Observation, tolerance: Tolerance | None
+) -> tuple[Result, Observation]:
+    """Without state the answer must not have changed, though an engine may recompile once warm."""
+    program, steps = item.variant.program, checked.steps
+    if not (side.failure or program.states or program.readers):
+        steps = (*steps[:-1], replace(steps[-1], fetch=side.outputs))
+    seen = replace(checked, steps=steps, failure=side.failure)
+    return judge(item.case, item.variant, seen, tolerance), seen
+
+
+def _fault(baseline: Result) -> str | None:
+    passed = baseline.status == "passed"
+    return None if passed else f"the baseline: {baseline.outcome}: {baseline.headline}"
 
 
 def _baseline_spec(config: pytest.Config, backend: BackendSpec) -> BackendSpec | None:
