@@ -24,7 +24,7 @@ STRUCTURE = ("if", "for", "while", "parallel_do", "all_sum", "array", "append_ba
 
 
 def agreement(args):
-    """Until `--programs` well-conditioned programs have been compared, or `--seconds` are up."""
+    """Until `--programs` have had a verdict that rounding does not spoil, or `--seconds` are up."""
     deadline = time.monotonic() + args.seconds
     referee, outcomes, features, lines = Referee(), Counter(), Counter(), []
     while outcomes["passed"] + outcomes["ours"] < args.programs and time.monotonic() < deadline:

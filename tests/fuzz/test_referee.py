@@ -36,6 +36,7 @@ def sample(body, x, dtype="f64"):
         ("g = grad(max(stack([x, x * x]), axis=0), x, seeds=3)", 1.0, "ill conditioned"),
         ("g = grad(where(x * 0 > 0.0, x, x * 2), x, seeds=3)", 1.0, "ill conditioned"),
         ("g = grad(exp(exp(x)), x, seeds=3)", 8.0, "ill conditioned"),
+        ("a = exp(exp(x))\ng = grad(x, x, seeds=3)", 8.0, "ill conditioned"),
         ("g = grad(sin(x * 1e9) * 1e-9, x, seeds=3)", 1.0, "ill conditioned"),
     ],
 )

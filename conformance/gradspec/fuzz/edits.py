@@ -194,8 +194,8 @@ def _simpler(node: ast.expr, inputs: Sequence[str]) -> Iterator[str]:
             yield from _names(node)[:3]
             children = (child for child in ast.iter_child_nodes(node) if _is_operand(child, node))
             yield from map(ast.unparse, children)
-            yield from inputs[:1]
-            yield "2.0"
+            is_index = re.match(r"array_length|\w+ %", ast.unparse(node))
+            yield from "01" if is_index else [*inputs[:1], "2.0"]
     match node:
         case ast.Call(ast.Name(name), [ast.Name(operand)]) if name in SMOOTH:
             yield f"{operand} * {operand}"

@@ -17,6 +17,12 @@ from gradspec.ir.graph import Op, Program, Value
 
 KINKED = {"relu", "abs", "maximum", "minimum", "clip", "floor", "ceil", "sign", "smooth_l1"}
 TIED = {"max", "min"}
+METER = """
+load = variable(f64, init=0)
+def metered(value):
+    assign(load, load + sum(abs(astype(value, f64))))
+    return identity(value)
+"""
 
 
 def is_left_open(program: Program) -> bool:
@@ -52,6 +58,27 @@ def nudged(sample: Sample, by: float) -> Sample:
         for step in sample.steps
     )
     return Sample(ast.unparse(tree), "f64", steps)
+
+
+def metered(sample: Sample) -> Sample:
+    """The sample in f64, checking one state: the sum of all that can grow or be undefined.
+
+    An overflow that reaches no result may still meet a zero in a gradient, which is left open.
+    """
+    tree = _Meter().visit(ast.parse(sample.source))
+    steps = tuple(replace(step, fetch=(), state=("load",)) for step in sample.steps)
+    return Sample(METER + ast.unparse(tree), "f64", steps)
+
+
+class _Meter(ast.NodeTransformer):
+    def visit(self, node: ast.AST) -> ast.AST:
+        match self.generic_visit(node):
+            case (
+                ast.BinOp(op=ast.Mult() | ast.Div() | ast.Pow() | ast.MatMult())
+                | ast.Call(ast.Name("exp" | "log" | "sqrt" | "square" | "var" | "prod"))
+            ) as risky:
+                return ast.Call(ast.Name("metered"), [risky], [])
+        return node
 
 
 class _Nudge(ast.NodeTransformer):

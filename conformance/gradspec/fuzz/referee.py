@@ -11,7 +11,7 @@ from typing import Literal, TypeAlias
 import numpy as np
 
 from gradspec.case import DEFAULT_TOLERANCES, Case, Expected, Step, Tolerance, Variant
-from gradspec.fuzz.left_open import nudged
+from gradspec.fuzz.left_open import metered, nudged
 from gradspec.fuzz.sample import Sample
 from gradspec.harness.job import COMPILE, Observation, Observed
 from gradspec.harness.judge import features_of, job_for, judge
@@ -28,7 +28,8 @@ MARGIN = 10
 """A value is wrong only if it is off by this many default tolerances."""
 NUDGES = {"f64": 1e-9, "f32": 1e-5}
 """Far above the dtype's rounding, and 100 times or more below what counts as wrong."""
-LARGEST = 1e4
+LARGEST_RESULT = 1e4
+LARGEST_INTERMEDIATE = 1e9
 
 
 @dataclass(frozen=True)
@@ -70,7 +71,7 @@ class Referee:
         if seen.failure and seen.failure.kind != "no_gradient":
             empty = _case(sample, Observation())
             return Verdict("ours", sample, None, judge(empty, empty.variants[0], seen))
-        if not _is_moderate(seen):
+        if not _is_within(seen, LARGEST_RESULT):
             return Verdict("ill conditioned", sample)
         return self._check(self.reference, "ours", sample, _case(sample, seen))
 
@@ -88,14 +89,16 @@ class Referee:
         if result.status in ("passed", "unsupported"):
             outcome: Outcome = "passed" if result.status == "passed" else "declined"
             return Verdict(outcome, sample, case, result)
-        # Only now, since few programs get here and it takes three more runs.
+        # Only now, since few programs get here and it takes several more runs.
         if exact := self._if_well_conditioned(sample):
             result = _judge(exact, seen, sample.dtype)
             return Verdict("passed" if result.status == "passed" else blame, sample, exact, result)
         return Verdict("ill conditioned", sample, case, result)
 
     def _if_well_conditioned(self, sample: Sample) -> Case | None:
-        """The case with values from f64, unless rounding or a nudge changes them."""
+        """The case with values from f64, unless it overflows or they are easily moved."""
+        if not _is_within(self.oracle.run(metered(sample).job), LARGEST_INTERMEDIATE):
+            return None
         in_f64 = replace(sample, dtype="f64")
         seen = self.oracle.run(in_f64.job)
         exact = _case(in_f64, seen)
@@ -141,9 +144,9 @@ def _expected(values: Mapping[str, Observed], types: Mapping[str, Type]) -> dict
     }
 
 
-def _is_moderate(seen: Observation) -> bool:
+def _is_within(seen: Observation, limit: float) -> bool:
     arrays = (x for step in seen.steps for x in (*step.fetch.values(), *step.state.values()))
-    return all((np.abs(np.asarray(x, float)) < LARGEST).all() for x in arrays)
+    return all((np.abs(np.asarray(x, float)) < limit).all() for x in arrays)
 
 
 def _gist(message: str) -> str:
