@@ -144,7 +144,7 @@ def _item_changes(old: Run, new: Run) -> Iterator[Change]:
             step = now.outcome if was is None else f"{was.status} → {now.outcome}"
             cause = now.known if kind is Kind.ACCEPTED else now.headline
             yield Change(kind, key, ": ".join(filter(None, [step, cause])), now.status != "passed")
-    if new.complete:
+    if new.complete and after:
         gone = (key for key in before if key not in after)
         yield from (Change(Kind.REMOVED, key, f"was {before[key].status}") for key in gone)
 
@@ -167,10 +167,10 @@ def _speed(judged: slowdowns.Judgement) -> str:
     now, earlier = judged.now, judged.earlier
     step, base = median(t.step for t in earlier), median(t.baseline_step for t in earlier)
     return (
-        f"{judged.factor - 1:+.0%}: {times(judged.usual)} → {times(now.ratio.value)} the baseline's "
-        f"time, where noise explains {judged.limit - 1:.0%} over {len(earlier)} earlier "
-        f"run{'s' * (len(earlier) > 1)} (step {duration(step)} → {duration(now.step)}, "
-        f"baseline {duration(base)} → {duration(now.baseline_step)})"
+        f"{judged.factor - 1:+.0%}: ratio {times(judged.usual)} → {times(now.ratio.value)}; "
+        f"noise explains {judged.limit - 1:.0%}, by {_counted(len(earlier), 'earlier run')}; "
+        f"step {duration(step)} → {duration(now.step)}, "
+        f"baseline {duration(base)} → {duration(now.baseline_step)}"
     )
 
 
@@ -194,4 +194,8 @@ def _unjudged(summaries: Sequence[Summary], run: Run) -> Iterator[str]:
         elif result.benchmark and len(slowdowns.like_runs(summaries, result.key)) == 1:
             causes[f"the {differing} changed" if differing else "there is no earlier ratio"] += 1
     for cause, count in causes.items():
-        yield f"speed not judged for {count} workload{'s' * (count > 1)}: {cause}"
+        yield f"speed not judged for {_counted(count, 'workload')}: {cause}"
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'s' * (count != 1)}"

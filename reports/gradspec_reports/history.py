@@ -49,7 +49,7 @@ class Summary(Record):
     passed: int
     total: int
     """Of the value items."""
-    timings: dict[str, Timing] = {}
+    timings: dict[str, Timing]
 
     @staticmethod
     def of(label: str, run: Run) -> Summary:
@@ -213,9 +213,7 @@ def _join_shards(runs: dict[str, Run]) -> list[Run]:
     groups: dict[object, dict[str, Run]] = defaultdict(dict)
     for file, run in runs.items():
         groups[(run.kind, _aspects(run)) if run.shard else file][file] = run
-    return [
-        merge_runs(group) if len(group) > 1 else [*group.values()][0] for group in groups.values()
-    ]
+    return [merge_runs(g) if len(g) > 1 else next(iter(g.values())) for g in groups.values()]
 
 
 # zipfile reports a damaged header as whatever its reader trips over.

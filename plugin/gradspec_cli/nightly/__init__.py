@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import shlex
+import signal
 import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -50,7 +51,12 @@ def run(args: argparse.Namespace) -> int:
     targets = read_targets(args)
     (args.out / FOLDER).mkdir(parents=True, exist_ok=True)  # Fail now, and not after the runs.
     kinds = [KINDS[args.only]] if args.only else list(KINDS.values())
-    entries = list(_run_all(targets, kinds, args.out))
+    # As for Ctrl-C, so that a scheduler's time limit leaves no pytest running.
+    handler = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        entries = list(_run_all(targets, kinds, args.out))
+    finally:
+        signal.signal(signal.SIGTERM, handler)
     # The lock is for the site alone: without it, the slower of two could leave out the other.
     with FileLock(args.out / ".lock"):
         history = read_history(args.out)

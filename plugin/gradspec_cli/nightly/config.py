@@ -32,14 +32,14 @@ class WrittenBackend(Strict):
     backend: str | None = None
     python: str | None = None
     device: str | None = None
-    options: dict[str, str] = {}
+    options: dict[str, str] = Field(default_factory=dict)
     timeout: Seconds = DEFAULT_TIMEOUT
     startup_timeout: Seconds = DEFAULT_STARTUP_TIMEOUT
     isolation: Isolation = "worker"
     expectations: str | None = None
     baseline: str | None = None
-    suite_args: list[str] = []
-    benchmark_args: list[str] = []
+    suite_args: list[str] = Field(default_factory=list)
+    benchmark_args: list[str] = Field(default_factory=list)
 
     @field_validator("options", mode="before")
     @classmethod

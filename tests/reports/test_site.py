@@ -1,0 +1,187 @@
+"""The site, in headless Chromium. Any request or script error fails the test that caused it."""
+
+import os
+import shutil
+from xml.etree import ElementTree
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from gradspec.harness.results import Mismatch, ToleranceOverride
+from gradspec_cli.main import main
+from gradspec_reports.history import add_record
+from made_runs import entries, made_run, result, timed
+from plugin_runs import case, run, write_cases
+
+MARKUP = '</script><!-- <img src=x onerror="document.title=1"><b id="injected">$_^$ &amp;</b>'
+BROWSERS = ("chromium", "chromium-browser", "google-chrome")
+WRONG = result(
+    "swap",
+    "wrong",
+    about="Swaps two carries.",
+    area="loops",
+    rules=["loop.carry"],
+    program="a, b = b, a",
+    phase="step 1",
+    mismatches=[Mismatch(phase="step 1", subject="a", summary="off", expected="[1]", actual="[2]")],
+    known="Carries share a buffer.",
+    rerun="pytest --backend=left 'my cases.yaml::swap[f32]'",
+)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    path = next(filter(None, map(shutil.which, BROWSERS)), None)
+    if path is None:
+        give_up = pytest.fail if os.environ.get("CI") else pytest.skip
+        give_up("the site's browser tests did not run: there is no chromium on PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=["--disable-gpu"])
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("site")
+    many = [result(f"filler_{i}") for i in range(300)]
+    loosened = result("loose", tolerance=ToleranceOverride(rtol=0.1, atol=0, reason="TF32."))
+    texts = dict.fromkeys(("about", "program", "message", "output", "rerun", "area"), MARKUP)
+    hostile = {**texts, "rules": [MARKUP], "origin": "javascript:alert(1)"}
+    for night, (status, ratio) in enumerate([("passed", 2.0), ("error", 3.0)]):
+        left = [WRONG, result("odd", status, **hostile), loosened, result("both", "error"), *many]
+        right = [
+            WRONG.model_copy(update={"status": "passed", "mismatches": (), "known": None}),
+            result("odd", "unsupported", **hostile),
+            result("loose", emulations={"while": MARKUP}),
+            result("both", "error"),
+            *many,
+        ]
+        runs = [
+            made_run(*left, name="left", night=night),
+            made_run(*right, name=MARKUP, version=MARKUP, night=night),
+            made_run(timed(ratio, about=MARKUP), name="left", night=night),
+            made_run(timed(0.5), name="<b>$_^$</b>", night=night),
+            made_run(name="absent", complete=False, error=MARKUP, night=night),
+        ]
+        add_record(folder, entries(*runs))
+    assert main(["report", str(folder), "--out", str(folder)]) == 0
+    return folder
+
+
+@pytest.fixture
+def page(browser, site):
+    page, faults = browser.new_page(), []
+    page.on("pageerror", lambda error: faults.append(error))
+    page.on("console", lambda message: faults.append(message.text))
+    page.on("request", lambda r: r.url.startswith("file:") or faults.append(r.url))
+    page.goto((site / "index.html").as_uri())
+    yield page
+    page.close()
+    assert not faults
+
+
+def expect_items(page, *names):
+    expect(page.locator("#matrix tbody code")).to_have_text([f"{name}[f32]" for name in names])
+
+
+def test_the_first_screen_says_what_changed_and_then_the_scores(page):
+    expect(page.locator("h1")).to_have_text("1 broken run, 1 new failure, 1 slow-down")
+    columns = page.locator(".scores").first.locator("thead th")
+    expect(columns.nth(1)).to_be_in_viewport()
+    expect(columns.nth(1)).to_contain_text("99%")
+    expect(columns.nth(1)).to_contain_text("1 loosened")
+    expect(columns.nth(2)).to_contain_text("1 emulated")
+    expect(columns.nth(3)).to_contain_text("broken")
+    page.locator(".changes summary", has_text="1 new failure").click()
+    page.get_by_role("link", name="odd[f32]").click()
+    expect(page.locator("dialog details[open] summary")).to_contain_text("new failure")
+
+
+def test_filters(page):
+    page.get_by_role("link", name="Cases", exact=True).click()
+    expect(page.locator("#matrix tbody tr")).to_have_count(200)
+    page.get_by_role("button", name="Show more").click()
+    expect(page.locator("#matrix tbody tr")).to_have_count(305)
+    for show, names in {
+        "differs": ("swap", "odd"),
+        "changed": ("odd", "loop"),
+        "emulated": ("loose",),
+        "failing": ("swap", "odd", "both"),
+    }.items():
+        page.select_option("[name=show]", show)
+        expect_items(page, *names)
+    page.select_option("[name=backend]", MARKUP)
+    expect_items(page, "both")
+    page.reload()
+    expect_items(page, "both")
+    page.get_by_role("link", name="Clear filters").click()
+    expect(page.locator("#count")).to_have_text("305 of 305 items")
+    page.select_option("[name=rule]", "loop.carry")
+    expect_items(page, "swap")
+    page.select_option("[name=rule]", "")
+    page.locator("[name=text]").press_sequentially("BUFFER sw")
+    expect_items(page, "swap")
+    page.locator("[name=text]").fill("no such thing")
+    expect(page.locator("#count")).to_have_text("0 of 305 items")
+
+
+def test_a_score_leads_to_its_failures_and_on_to_the_case(page):
+    page.locator(".scores tr", has_text="loops").get_by_role("link").first.click()
+    expect_items(page, "swap")
+    expect(page.locator("#matrix tbody td")).to_have_text(["≠", "✓", "", ""])
+    page.get_by_role("link", name="left: wrong").click()
+    shown = page.locator("dialog pre:visible")
+    expect(shown).to_have_text([WRONG.program, "[1]", "[2]", WRONG.rerun])
+    expect(page.get_by_text("Carries share a buffer.")).to_be_visible()
+    page.keyboard.press("Escape")
+    page.wait_for_url(lambda url: "item=" not in url)
+    page.get_by_role("link", name="swap[f32]").click()
+    expect(shown.first).to_have_text(WRONG.program)
+    page.go_back()
+    expect(page.locator("dialog")).to_be_hidden()
+
+
+def test_markup_stays_text(page, site):
+    page.goto(f"{page.url}#cases?item=odd[f32]")
+    expect(page.locator("dialog pre:visible")).to_have_text([MARKUP] * 4)
+    expect(page.locator(".backends pre")).to_have_text(MARKUP)
+    expect(page.locator(".chart text", has_text="<b>$_^$</b>")).to_have_count(1)
+    assert page.locator("#injected, img, [href^=javascript]").count() == 0
+    assert page.title().startswith("gradspec")
+
+
+def test_benchmarks_show_ratios_figures_and_trends(page):
+    page.get_by_role("link", name="Benchmarks").click()
+    row = page.locator(".workload tr", has_text="left")
+    for text in ("▲", "3.00×", "2.94\N{EN DASH}3.06", "3.00 ms", "20.0 ms", "500 ms", "3 MiB"):
+        expect(row).to_contain_text(text)
+    expect(row.get_by_role("img", name="2 runs, 2.00× to 3.00×")).to_be_visible()
+
+
+def test_it_fits_a_phone_and_follows_the_colour_scheme(page):
+    page.set_viewport_size({"width": 360, "height": 740})
+    for view in ("Cases", "Benchmarks", "Backends", "Overview"):
+        page.locator("nav").get_by_text(view).click()
+        expect(page.locator(f"[data-view={view.lower()}]")).to_be_visible()
+        assert page.evaluate("document.documentElement.scrollWidth") <= 360, view
+    brightness = "Number(getComputedStyle(document.body).backgroundColor.match(/\\d+/)[0])"
+    assert page.evaluate(brightness) > 200
+    page.emulate_media(color_scheme="dark")
+    assert page.evaluate(brightness) < 50
+
+
+def test_each_backend_has_a_badge(site):
+    titles = {ElementTree.parse(file).findtext("{*}title") for file in (site / "badges").iterdir()}
+    assert titles == {
+        "gradspec left: 301/304",
+        f"gradspec {MARKUP}: 302/304",
+        "gradspec absent: broken",
+    }
+
+
+def test_a_page_for_one_run(pytester):
+    write_cases(pytester, case("good"), case("bad", "raise at run"))
+    outcome = run(pytester, "mine.yaml", "--gradspec-html=out/report.html", subprocess=True)
+    assert outcome.ret == 1
+    assert [path.name for path in (pytester.path / "out").iterdir()] == ["report.html"]
+    text = (pytester.path / "out/report.html").read_text()
+    assert "kernel missing" in text and "50%" in text and "1 unexpected" in text
