@@ -28,6 +28,10 @@ known:
     cases: [value_yielded_twice_forward]
     when: {version: "1.32.0"}
   - status: wrong
+    reason: Loop's iteration number, yielded as a carry, goes on counting.
+    cases: [index_becomes_a_carry_forward]
+    when: {version: "1.32.0"}
+  - status: wrong
     reason: Pow rounds an int64 result to 53 bits.
     cases: [pow_of_integers]
     when: {version: "1.32.0"}
