@@ -39,6 +39,7 @@ test-backend-%: BACKEND = $*
 test-backend-%: ENGINE_PYTHON = .venvs/$*/bin/python
 test-backend-paddle2: BACKEND = paddle
 test-backend-torch: ENGINE_PYTHON = $(BIN)/python
+test-backend-jax: export XLA_FLAGS = --xla_backend_optimization_level=0 --xla_cpu_use_fusion_emitters=false
 
 # A fault's script fails once the engine stops showing that fault.
 $(ENGINE_TESTS): test-backend-%: .venv/installed
