@@ -78,7 +78,7 @@ def take(x: Tensor, indices: Tensor, axis: int) -> Tensor:
 
 def static_slice(x: Tensor, slices: Sequence[tuple[int | None, ...]]) -> Tensor:
     """torch has no negative step, so such an axis is flipped first."""
-    chosen = []
+    chosen: list[Any] = []
     for axis, bounds in enumerate(slices):
         size = x.shape[axis]
         start, stop, step = slice(*bounds).indices(size)
