@@ -16,7 +16,8 @@ from plugin_runs import BACKENDS, case, run, write_cases
 WATCHED = f"{Path(__file__).with_name('watched_backend.py')}:Watched"
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs /proc and affinity")
 
-importlib.import_module("pytest_benchmark.stats")  # pytester would load a second copy.
+# pytester forgets the modules that a run imported, and extension modules do not load twice.
+importlib.import_module("gradspec_reference")
 
 
 def bench(pytester, *flags, ours=(), theirs=(), baseline=WATCHED, isolation="none"):
@@ -188,3 +189,18 @@ def test_runs_of_another_kind_or_baseline_do_not_merge(pytester):
         merge_runs({"a": timed, "b": alone})
     with pytest.raises(LoadError, match="its kind is conformance"):
         merge_runs({"a": alone, "b": run(pytester, "mine.yaml", backend=WATCHED).run})
+
+
+def test_isolation_by_case_gives_each_workload_a_worker(pytester, log):
+    write_cases(pytester, case("first"), case("second"))
+    outcome = bench(pytester, ours=["label=a", f"log={log}"], baseline="none", isolation="case")
+    assert outcome.ret == 0 and len({pid for _, _, pid, _ in events(log)}) == 2
+
+
+def test_a_step_that_reads_is_repeated_past_the_end_of_its_data(pytester):
+    program = "source = reader(float, batches=[2, 3])\\ny = read(source)"
+    steps = "[{fetch: {y: 2}}, {fetch: {y: 3}}]"
+    write_cases(pytester, f'reads: {{dtypes: [f32], program: "{program}", steps: {steps}}}')
+    flags = ("--benchmark-only", "--benchmark-max-time=0.001", "--gradspec-baseline=none")
+    outcome = run(pytester, *flags, "mine.yaml", backend="reference")
+    assert outcome.results["reads[f32]"].benchmark.rounds >= 5

@@ -34,7 +34,8 @@ class PlainId(pytest.Item):
     """Drops the id that `pytest.Function` derives, which does not equal the one --lf stored."""
 
     def __init__(self, name: str, parent: pytest.Collector, **arguments: Any) -> None:
-        super().__init__(name, parent, **arguments | {"nodeid": f"{parent.nodeid}::{name}"})
+        arguments["nodeid"] = f"{parent.nodeid}::{name}"
+        super().__init__(name, parent, **arguments)
 
 
 class BenchmarkItem(CaseItem, pytest.Function, PlainId):

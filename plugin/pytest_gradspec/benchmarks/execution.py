@@ -91,7 +91,8 @@ class BenchmarkExecution(Execution):
             baseline, no_ratio = self._load_baseline(item)
         race(ours, baseline, self.budget)
 
-        loosened = checked.tolerance and Tolerance(checked.tolerance.rtol, checked.tolerance.atol)
+        override = checked.tolerance
+        loosened = Tolerance(override.rtol, override.atol) if override else None
         after, seen = _judge_again(item, ours, observation, loosened)
         if after.status != "passed" or ours.figures is None:
             verdict = {name: getattr(after, name) for name in VERDICT}
