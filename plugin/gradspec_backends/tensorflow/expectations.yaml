@@ -58,3 +58,12 @@ known:
     reason: reduce_mean sums float16 in float16, and overflows where the mean is in range.
     cases: [mean_does_not_overflow_in_f16]
     when: {version: "2.22.0", device: cpu}
+  - status: error
+    phase: compile
+    reason: In float64, the gradient of a tanh in a branch in a loop fails an assertion in cond_v2.
+    cases: ["pruning_in_nested_regions[f64]"]
+    when: {version: "2.22.0"}
+  - status: wrong
+    reason: In float64, gelu uses 1 / sqrt(2) rounded to float32, and training adds up the error.
+    cases: ["transformer_trains_with_adam[f64]"]
+    when: {version: "2.22.0"}
