@@ -32,11 +32,11 @@ _STYLE = {
     **{f"axes.spines.{side}": False for side in ("left", "right", "top", "bottom")},
 }
 _PIXELS_PER_INCH = 96
-_ROW, _AXIS, _LABEL_LENGTH = 26, 24, 14
+_ROW, _AXIS, _LABEL_LENGTH = 26, 40, 14
 _SPARK = 180, 36
 
 
-def ratio_chart(ratios: dict[str, Estimate]) -> Markup:
+def ratio_chart(ratios: dict[str, Estimate], baseline: str) -> Markup:
     """Each backend's ratio and its interval, on a logarithmic axis through 1."""
     height = _ROW * len(ratios) + _AXIS
     with _axes(340, height, left=0.29, bottom=_AXIS / height) as axes:
@@ -47,16 +47,17 @@ def ratio_chart(ratios: dict[str, Estimate]) -> Markup:
         low = min(1, *(ratio.low for ratio in ratios.values())) / 2.2
         high = max(1, *(ratio.high for ratio in ratios.values())) * 2.2
         axes.set(xscale="log", xlim=(low, high), ylim=(len(ratios) - 0.5, -0.5))
-        steps = (1.0, 2.0, 5.0) if high / low < 100 else (1.0,)
+        steps = (1.0, 2.0, 5.0) if high / low < 30 else (1.0,)
         axes.xaxis.set_major_locator(LogLocator(subs=steps, numticks=8))
         axes.xaxis.set_minor_locator(NullLocator())
         axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}×"))
         axes.yaxis.set_major_locator(FixedLocator(range(len(ratios))))
         axes.set_yticklabels([_shortened(label) for label in ratios])
+        axes.set_xlabel(f"time over {_shortened(baseline)}'s", color=MUTED, labelpad=3)
         axes.grid(axis="x")
         axes.axvline(1, color=MUTED, linewidth=1, zorder=1.8)
         said = ", ".join(f"{label} {times(ratio.value)}" for label, ratio in ratios.items())
-        return _svg(axes, f"Time over the baseline's: {said}")
+        return _svg(axes, f"Time over {baseline}'s: {said}")
 
 
 def ratio_trend(ratios: Sequence[Estimate], judged: Judgement) -> Markup:

@@ -36,7 +36,10 @@ def matrix(runs: Mapping[Series, Run], comparisons: Sequence[Comparison]) -> dic
     outcome, the two halves of the rerun command, and what changed."""
     labels = list(dict.fromkeys(series.label for series in runs))
     changed = {
-        (each.new.label, each.new.head.kind, change.key): [change.kind.one, change.kind.tone]
+        (Series(each.new.label, each.new.head.kind), change.key): [
+            change.kind.one,
+            change.kind.tone,
+        ]
         for each in comparisons
         for change in each.changes
     }
@@ -44,7 +47,7 @@ def matrix(runs: Mapping[Series, Run], comparisons: Sequence[Comparison]) -> dic
     rows: dict[tuple[str, str], list[list[int] | None]] = {}
     for (label, kind), run in runs.items():
         for key, result in by_key(run).items():
-            parts = (*_parts(result), changed.get((label, kind, key)))
+            parts = (*_parts(result), changed.get((Series(label, kind), key)))
             cells = rows.setdefault((kind, key), [None] * len(labels))
             cells[labels.index(label)] = [pool.place(part) for part in parts]
     listed = [{"kind": kind, "key": key, "cells": cells} for (kind, key), cells in rows.items()]

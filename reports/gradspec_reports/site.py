@@ -19,7 +19,7 @@ from gradspec_reports import charts, units
 from gradspec_reports.changes import compare, verdict
 from gradspec_reports.history import History, label_runs
 from gradspec_reports.matrix import matrix
-from gradspec_reports.standings import Standing, standings, workloads
+from gradspec_reports.standings import Standing, baselines, standings, workloads
 from gradspec_reports.text import MARKS
 
 STATUS_MARKS = {
@@ -60,6 +60,7 @@ def render_page(history: History, *, badges: bool = False) -> str:
         skipped=history.skipped,
         standings=scored,
         areas=sorted({area for standing in scored for area in standing.areas}),
+        baselines=baselines(history.series),
         workloads=workloads(history.series),
         data=matrix(runs, comparisons) | {"marks": STATUS_MARKS},
         badges=badges,

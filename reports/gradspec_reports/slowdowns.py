@@ -21,7 +21,7 @@ ASSUMED_NOISE, ASSUMED_RUNS = 0.04, 3
 """A few runs can agree by luck, so the noise is pooled with this much from this many more."""
 
 _MAD_TO_SIGMA = 1.4826
-_INTERVAL_IN_SIGMAS = 2 * 1.96
+_ARM_IN_SIGMAS = 1.96
 
 
 @dataclass(frozen=True)
@@ -96,4 +96,6 @@ def conditions(run: Run) -> dict[str, object]:
 
 
 def _variance(timing: Timing) -> float:
-    return (math.log(timing.ratio.high / timing.ratio.low) / _INTERVAL_IN_SIGMAS) ** 2
+    """From the interval's shorter arm: one stray round stretches the other, and moves no median."""
+    ratio = timing.ratio
+    return (math.log(min(ratio.high / ratio.value, ratio.value / ratio.low)) / _ARM_IN_SIGMAS) ** 2

@@ -10,7 +10,7 @@ from gradspec.harness.results import Estimate, Result, Run
 from gradspec.harness.scores import Score, by_area, gaps, score, split_ops
 from gradspec_reports import slowdowns
 from gradspec_reports.changes import breakage, by_key
-from gradspec_reports.history import Entry, Series, Summary
+from gradspec_reports.history import Entry, Series, Summary, short_name
 
 TREND_RUNS = 365
 
@@ -35,8 +35,7 @@ class Standing:
 class Timed:
     """One backend on one workload."""
 
-    label: str
-    run: Run
+    baseline: str | None
     result: Result
     trend: list[Estimate]
     judged: slowdowns.Judgement | None
@@ -46,28 +45,40 @@ class Timed:
 class Workload:
     key: str
     about: str
-    rows: list[Timed] = field(default_factory=list)
+    rows: dict[str, Timed] = field(default_factory=dict)
 
-    @property
-    def ratios(self) -> dict[str, Estimate]:
-        return {row.label: row.trend[-1] for row in self.rows if row.trend}
+    def ratios(self, baseline: str | None) -> dict[str, Estimate]:
+        rows = self.rows.items()
+        return {
+            label: row.trend[-1] for label, row in rows if row.trend and row.baseline == baseline
+        }
 
 
 def standings(series: Mapping[Series, Sequence[Entry]]) -> list[Standing]:
     return [_standing(entries) for entries in _of_kind(series, "conformance")]
 
 
+def baselines(series: Mapping[Series, Sequence[Entry]]) -> dict[str, str | None]:
+    """What each backend is timed against. Those with the commonest baseline come first, for only
+    their ratios can be read side by side."""
+    heads = {e[-1].summary.label: e[-1].summary.head for e in _of_kind(series, "benchmarks")}
+    found = {k: short_name(run.baseline.name) if run.baseline else None for k, run in heads.items()}
+    counts = Counter(filter(None, found.values()))
+    return dict(sorted(found.items(), key=lambda item: (-counts[item[1] or ""], item[1] or "")))
+
+
 def workloads(series: Mapping[Series, Sequence[Entry]]) -> list[Workload]:
     found: dict[str, Workload] = {}
-    for entries in _of_kind(series, "benchmarks"):
+    for label, baseline in baselines(series).items():
+        entries = series[Series(label, "benchmarks")]
         summaries, run = [entry.summary for entry in entries], entries[-1].load()
         for key, result in by_key(run).items():
             like = slowdowns.like_runs(summaries, key) if key in summaries[-1].timings else []
             timings = [summary.timings[key] for summary in like]
             trend = [timing.ratio for timing in timings[-TREND_RUNS:]]
             judged = slowdowns.judge(timings) if timings else None
-            row = Timed(summaries[-1].label, run, result, trend, judged)
-            found.setdefault(key, Workload(key, result.about)).rows.append(row)
+            workload = found.setdefault(key, Workload(key, result.about))
+            workload.rows[label] = Timed(baseline, result, trend, judged)
     return list(found.values())
 
 

@@ -21,7 +21,7 @@ def duration(seconds: float) -> str:
 
 
 def memory(size: int) -> str:
-    return f"{size / 2**20:.0f} MiB"
+    return f"{size / 2**20:.1f} MiB"
 
 
 def percent(passed: int, total: int, digits: int = 1) -> str:

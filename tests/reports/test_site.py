@@ -152,7 +152,7 @@ def test_markup_stays_text(page, site):
 def test_benchmarks_show_ratios_figures_and_trends(page):
     page.get_by_role("link", name="Benchmarks").click()
     row = page.locator(".workload tr", has_text="left")
-    for text in ("▲", "3.00×", "2.94\N{EN DASH}3.06", "3.00 ms", "20.0 ms", "500 ms", "3 MiB"):
+    for text in ("▲", "3.00×", "2.94\N{EN DASH}3.06", "3.00 ms", "20.0 ms", "500 ms", "3.0 MiB"):
         expect(row).to_contain_text(text)
     expect(row.get_by_role("img", name="2 runs, 2.00× to 3.00×")).to_be_visible()
 
