@@ -193,7 +193,7 @@ known:
       - second_derivative_of_growing_carry
       - second_derivative_respects_stop
       - second_derivative_through_array
-      - second_derivative_through_branch_in_loop
+      - second_derivative_through_branch_in_loop[f32]
       - second_derivative_through_loop_in_branch
       - second_derivative_through_nested_loops
       - second_derivative_through_while
@@ -503,6 +503,7 @@ known:
     when: {version: 3.3.1}
     status: wrong
     cases:
+      - mobilenet_ssd_trains_in_parallel_do[f64]
       - multiply_by_literal_in_full_precision[f64]
       - transformer_trains_with_adam[f64]
 
@@ -932,6 +933,7 @@ known:
       - carries_rotate
       - carries_swapped_by_while
       - index_becomes_a_carry
+      - index_becomes_a_carry_forward
       - swapped_carries
 
   - reason: A carry that a trip overwrites or passes on gets the wrong gradient.
