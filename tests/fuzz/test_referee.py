@@ -1,6 +1,7 @@
 """Who is blamed for what, and what shrinking keeps."""
 
 import ast
+import re
 import textwrap
 from functools import partial
 
@@ -8,7 +9,8 @@ import numpy as np
 import pytest
 
 import gradspec
-from gradspec.fuzz.edits import terminates, without_dead_code
+from gradspec.fuzz.edits import BOLD, FINE, terminates, without_dead_code
+from gradspec.fuzz.expressions import RARE
 from gradspec.fuzz.left_open import is_left_open
 from gradspec.fuzz.referee import Referee
 from gradspec.fuzz.sample import Sample, SampleStep
@@ -86,6 +88,16 @@ def test_higher_orders_that_are_left_open(last, is_open):
 )
 def test_edits_that_may_not_end_are_recognised(loop, ends):
     assert terminates(ast.parse(loop)) == ends
+
+
+@pytest.mark.parametrize("shape", RARE)
+def test_every_edit_takes_every_kind_of_expression(shape):
+    for template in RARE[shape]:
+        value = re.sub(r"{\w}", "x", template)
+        tree = ast.parse(f"x = data(float[2])\na = {value}\ng = a * a")
+        before = ast.dump(tree)
+        assert len({source for edit in BOLD + FINE for source in edit(tree)}) > 5
+        assert ast.dump(tree) == before
 
 
 def test_dead_code_goes_and_effects_stay():

@@ -221,7 +221,8 @@ def _operands(node: ast.AST) -> Iterator[tuple[Any, str | int]]:
 
 def _is_operand(child: ast.AST, parent: ast.AST) -> bool:
     stored = isinstance(getattr(child, "ctx", None), ast.Store)
-    return isinstance(child, ast.expr) and not stored and child is not getattr(parent, "func", None)
+    is_syntax = stored or isinstance(child, ast.Slice) or child is getattr(parent, "func", None)
+    return isinstance(child, ast.expr) and not is_syntax
 
 
 def _is_declaration(node: ast.AST) -> bool:

@@ -11,6 +11,7 @@ from typing import Literal, TypeAlias
 import numpy as np
 
 from gradspec.case import DEFAULT_TOLERANCES, Case, Expected, Step, Tolerance, Variant
+from gradspec.errors import LoadError
 from gradspec.fuzz.left_open import metered, nudged
 from gradspec.fuzz.sample import Sample
 from gradspec.harness.job import COMPILE, Observation, Observed
@@ -97,15 +98,18 @@ class Referee:
 
     def _if_well_conditioned(self, sample: Sample) -> Case | None:
         """The case with values from f64, unless it overflows or they are easily moved."""
-        if not _is_within(self.oracle.run(metered(sample).job), LARGEST_INTERMEDIATE):
+        try:
+            meter = metered(sample).job
+            twins = [nudged(sample, sign * NUDGES[sample.dtype]).job for sign in (1, -1)]
+        except LoadError:  # Shrinking has put an integer where the generator puts floats.
+            return None
+        if not _is_within(self.oracle.run(meter), LARGEST_INTERMEDIATE):
             return None
         in_f64 = replace(sample, dtype="f64")
         seen = self.oracle.run(in_f64.job)
         exact = _case(in_f64, seen)
-        for by in NUDGES[sample.dtype], -NUDGES[sample.dtype]:
-            moved = self.oracle.run(nudged(sample, by).job)
-            if _judge(exact, moved, sample.dtype).status != "passed":
-                return None
+        if any(_judge(exact, self.oracle.run(t), sample.dtype).status != "passed" for t in twins):
+            return None
         case = _case(sample, seen)
         rounded = judge(case, case.variants[0], self.oracle.run(sample.job))
         return case if rounded.status == "passed" else None
