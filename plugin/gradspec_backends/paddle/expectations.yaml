@@ -193,7 +193,7 @@ known:
       - second_derivative_of_growing_carry
       - second_derivative_respects_stop
       - second_derivative_through_array
-      - second_derivative_through_branch_in_loop[f32]
+      - second_derivative_through_branch_in_loop
       - second_derivative_through_loop_in_branch
       - second_derivative_through_nested_loops
       - second_derivative_through_while
