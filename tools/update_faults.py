@@ -1,19 +1,25 @@
-"""Runs the whole suite on each faulty engine, and writes the table in docs/faults.md."""
+"""Runs the whole suite on each faulty engine, and writes the tables of docs/faults.md."""
+
+from __future__ import annotations
 
 import sys
-from pathlib import Path
+from collections.abc import Iterable, Iterator, Sequence
 
+from generated import DOCS, fill, table
+
+from gradspec.case import Case
 from gradspec.harness.judge import check
 from gradspec.harness.runner import BackendSpec, Runner
 from gradspec.suite import load_suite
 from gradspec_backends.faulty import FAULTS
+from gradspec_backends.faulty.fault import Fault
 
-PAGE = Path(__file__).parents[1] / "docs" / "faults.md"
-MARK = "<!-- The rest is written by tools/update_faults.py. -->"
+PAGE = DOCS / "faults.md"
+HEADER = ("Fault", "What goes wrong", "Breaks", "Cases that fail", "Shortest that cite the rule")
 EXAMPLES = 3
 
 
-def catching(fault, cases):
+def catching(fault: Fault, cases: Iterable[Case]) -> Iterator[Case]:
     """The cases of which some item fails on the faulty engine."""
     spec = BackendSpec("faulty", options={"fault": fault.name}, isolation="none")
     with Runner(spec) as runner:
@@ -25,32 +31,28 @@ def catching(fault, cases):
                 yield case
 
 
-def is_about(case, fault):
+def is_about(case: Case, fault: Fault) -> bool:
     return not set(fault.breaks).isdisjoint(case.rules)
 
 
-def row(fault, cases):
+def row(fault: Fault, cases: Sequence[Case]) -> tuple[object, ...]:
     caught = list(catching(fault, cases))
     about = sorted(
         (case for case in caught if is_about(case, fault)),
         key=lambda case: len(case.variants[0].program.source),
     )
+    print(f"{fault.name}: {len(caught)} cases, {len(about)} about it", file=sys.stderr)
     examples = ", ".join(f"`{case.name}`" for case in about[:EXAMPLES]) or "**none**"
     rules = ", ".join(f"`{rule}`" for rule in fault.breaks)
-    print(f"{fault.name}: {len(caught)} cases, {len(about)} about it", file=sys.stderr)
-    return f"| `{fault.name}` | {fault.about} | {rules} | {len(caught)} | {examples} |"
+    return f"`{fault.name}`", fault.about, rules, len(caught), examples
 
 
-def tables(cases):
-    yield f"{len(FAULTS)} faulty engines, each against {len(cases)} cases."
+def tables(cases: Sequence[Case]) -> Iterator[str]:
+    yield f"{len(FAULTS)} faulty engines, each against {len(cases)} cases.\n"
     for area in dict.fromkeys(fault.area for fault in FAULTS.values()):
-        yield f"\n## {area.capitalize()}\n"
-        yield "| Fault | What goes wrong | Breaks | Cases that fail | Shortest that cite the rule |"
-        yield "|---|---|---|--:|---|"
-        yield from (row(fault, cases) for fault in FAULTS.values() if fault.area == area)
+        rows = (row(fault, cases) for fault in FAULTS.values() if fault.area == area)
+        yield f"## {area.capitalize()}\n\n{table(HEADER, rows)}"
 
 
 if __name__ == "__main__":
-    introduction, _, _ = PAGE.read_text(encoding="utf-8").partition(MARK)
-    generated = "\n".join(tables(load_suite()))
-    PAGE.write_text(f"{introduction}{MARK}\n\n{generated}\n", encoding="utf-8")
+    fill(PAGE, faults=tables(load_suite()))

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterator
 from itertools import groupby
-from pathlib import Path
+
+from generated import DOCS, filled, table
 
 from gradspec.ir.features import FEATURES
 from gradspec.ir.types import DTYPES, FLOATS, INTEGERS, NUMBERS
@@ -14,7 +14,7 @@ from gradspec.ops import SIGNATURES, Signature
 from gradspec.ops.signature import REQUIRED
 from gradspec.suite import rules
 
-SPEC = Path(__file__).resolve().parents[1] / "docs" / "spec.md"
+SPEC = DOCS / "spec.md"
 
 TOPICS = {
     "Ops": ("op", "ragged", "sparse", "batch-norm", "dropout", "model"),
@@ -36,13 +36,6 @@ DTYPE_NAMES: dict[tuple[str, ...], str] = {
     INTEGERS: "integer",
     ("bool",): "bool",
 }
-
-
-def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    def line(cells: Sequence[str]) -> str:
-        return "| " + " | ".join(cell.replace("|", r"\|") for cell in cells) + " |\n"
-
-    return line(header) + "|---" * len(header) + "|\n" + "".join(map(line, rows))
 
 
 def rule_tables() -> Iterator[str]:
@@ -89,22 +82,8 @@ def feature_tables() -> Iterator[str]:
     yield table(("Feature", "Meaning"), rows)
 
 
-SECTIONS: dict[str, Callable[[], Iterator[str]]] = {
-    "rules": rule_tables,
-    "ops": op_tables,
-    "features": feature_tables,
-}
-
-
 def updated(text: str) -> str:
-    """`text` with what stands between each section's markers generated anew."""
-    for name, tables in SECTIONS.items():
-        start, end = f"<!-- generated: {name} -->\n", "<!-- end -->"
-        found = re.search(f"{start}(.*?){end}", text, re.DOTALL)
-        if not found:
-            raise SystemExit(f"{SPEC} lacks the markers {start.strip()} and {end}")
-        text = text[: found.start(1)] + "\n".join(["", *tables(), ""]) + text[found.end(1) :]
-    return text
+    return filled(text, rules=rule_tables(), ops=op_tables(), features=feature_tables())
 
 
 if __name__ == "__main__":

@@ -1,16 +1,13 @@
 """The suite catches every faulty engine, with cases about its fault and not with all the rest."""
 
 import re
-import runpy
-from pathlib import Path
 
 import pytest
+from update_faults import PAGE, catching, is_about
 
 from gradspec.suite import load_suite, rules
 from gradspec_backends.faulty import FAULTS, Faulty
 
-TOOL = runpy.run_path(str(Path(__file__).parents[2] / "tools" / "update_faults.py"))
-catching, is_about = TOOL["catching"], TOOL["is_about"]
 SAMPLE = 20
 
 
@@ -20,7 +17,7 @@ def cases():
 
 
 def documented_catchers(fault):
-    [row] = re.findall(rf"^\| `{fault.name}` .*", TOOL["PAGE"].read_text("utf-8"), re.MULTILINE)
+    [row] = re.findall(rf"^\| `{fault.name}` .*", PAGE.read_text("utf-8"), re.MULTILINE)
     assert fault.about in row
     return re.findall(r"`(\w+)`", row.split("|")[-2])
 

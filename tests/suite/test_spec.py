@@ -1,10 +1,10 @@
 """docs/spec.md is up to date, and its examples do what it says."""
 
 import re
-import runpy
 from pathlib import Path
 
 import pytest
+from update_spec import updated
 
 import gradspec
 from gradspec.errors import LoadError
@@ -25,7 +25,6 @@ w = parameter(float, init=1)
 
 
 def test_generated_tables_are_fresh():
-    updated = runpy.run_path(str(ROOT / "tools" / "update_spec.py"))["updated"]
     assert updated(SPEC) == SPEC, "run `python tools/update_spec.py`"
 
 
