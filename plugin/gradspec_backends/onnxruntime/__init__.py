@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ctypes
+import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -56,9 +57,12 @@ class OnnxExecutable(Executable):
         self.program = program
         self.pure = thread_effects(unroll_places(program))
         self.model = Exporter(program).model(self.pure.body)
+        options = onnxruntime.SessionOptions()
+        if hasattr(os, "sched_getaffinity"):  # Its default counts cores that we may not have.
+            options.intra_op_num_threads = len(os.sched_getaffinity(0))
         with _translated_errors():
             self.session = onnxruntime.InferenceSession(
-                self.model.SerializeToString(), providers=[provider], enable_fallback=False
+                self.model.SerializeToString(), options, [provider], enable_fallback=False
             )
         self.states = {name: state.initial for name, state in program.states.items()}
         self.streams = {name: iter(reader.batches) for name, reader in program.readers.items()}
