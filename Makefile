@@ -39,12 +39,14 @@ test-backend-%: BACKEND = $*
 test-backend-%: ENGINE_PYTHON = .venvs/$*/bin/python
 test-backend-paddle2: BACKEND = paddle
 test-backend-torch: ENGINE_PYTHON = $(BIN)/python
+# A few cases never end on Paddle, and each costs the whole timeout.
+test-backend-paddle test-backend-paddle2: FLAGS = --gradspec-timeout=15
 test-backend-jax: export XLA_FLAGS = --xla_backend_optimization_level=0 --xla_cpu_use_fusion_emitters=false
 
 # A fault's script fails once the engine stops showing that fault.
 $(ENGINE_TESTS): test-backend-%: .venv/installed
-	$(BIN)/pytest -q --backend=$(BACKEND) --gradspec-python $(ENGINE_PYTHON) \
-		--gradspec-json build/results/$*.json
+	$(BIN)/pytest -q --backend=$(BACKEND) --gradspec-python=$(ENGINE_PYTHON) $(FLAGS) \
+		--gradspec-json=build/results/$*.json
 	@set -e; for script in $(sort $(wildcard tests/engine_faults/$*/[!_]*.py)); do \
 		echo $(ENGINE_PYTHON) $$script; $(ENGINE_PYTHON) $$script; \
 	done

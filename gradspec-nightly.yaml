@@ -5,6 +5,6 @@ backends:
   jax: {python: .venvs/jax/bin/python}
   torch: {}
   tensorflow: {python: .venvs/tensorflow/bin/python}
-  paddle: {python: .venvs/paddle/bin/python}
-  paddle2: {backend: paddle, python: .venvs/paddle2/bin/python}
+  paddle: {python: .venvs/paddle/bin/python, suite_args: [--gradspec-timeout=15]}
+  paddle2: {backend: paddle, python: .venvs/paddle2/bin/python, suite_args: [--gradspec-timeout=15]}
   onnxruntime: {python: .venvs/onnxruntime/bin/python}
