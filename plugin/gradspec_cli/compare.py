@@ -51,7 +51,9 @@ def conclude(
 ) -> int:
     """Print the comparisons, and give the exit status."""
     warn_of(skipped)
-    print(FORMATS[args.format](comparisons, verbose=args.verbose))
+    text = FORMATS[args.format](comparisons, verbose=args.verbose)
+    encoding = sys.stdout.encoding or "utf-8"  # A log that lacks our marks still gets the words.
+    print(text.encode(encoding, "replace").decode(encoding))
     return int(any(comparison.regressed for comparison in comparisons))
 
 

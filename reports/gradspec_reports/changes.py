@@ -11,7 +11,7 @@ from statistics import median
 from gradspec.harness.results import Result, Run
 from gradspec_reports import slowdowns
 from gradspec_reports.history import Entry, Summary
-from gradspec_reports.units import duration, times
+from gradspec_reports.units import counted, duration, times
 
 
 class Kind(Enum):
@@ -168,7 +168,7 @@ def _speed(judged: slowdowns.Judgement) -> str:
     step, base = median(t.step for t in earlier), median(t.baseline_step for t in earlier)
     return (
         f"{judged.factor - 1:+.0%}: ratio {times(judged.usual)} → {times(now.ratio.value)}; "
-        f"noise explains {judged.limit - 1:.0%}, by {_counted(len(earlier), 'earlier run')}; "
+        f"noise explains {judged.limit - 1:.0%}, by {counted(len(earlier), 'earlier run')}; "
         f"step {duration(step)} → {duration(now.step)}, "
         f"baseline {duration(base)} → {duration(now.baseline_step)}"
     )
@@ -194,8 +194,4 @@ def _unjudged(summaries: Sequence[Summary], run: Run) -> Iterator[str]:
         elif result.benchmark and len(slowdowns.like_runs(summaries, result.key)) == 1:
             causes[f"the {differing} changed" if differing else "there is no earlier ratio"] += 1
     for cause, count in causes.items():
-        yield f"speed not judged for {_counted(count, 'workload')}: {cause}"
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'s' * (count != 1)}"
+        yield f"speed not judged for {counted(count, 'workload')}: {cause}"

@@ -67,7 +67,7 @@ def ratio_trend(ratios: Sequence[Estimate], judged: Judgement) -> Markup:
     with _axes(*_SPARK) as axes:
         lows, highs = [ratio.low for ratio in ratios], [ratio.high for ratio in ratios]
         axes.fill_between(runs, lows, highs, color=ACCENT, alpha=0.2, linewidth=0)
-        axes.plot(runs, values, color=ACCENT, linewidth=1)
+        axes.plot(runs, values, color=ACCENT, linewidth=1, snap=False)
         axes.axhline(limit, color=MUTED, linewidth=0.7, linestyle=(0, (3, 3)))
         marker, colour = ("^", BAD) if judged.slower else ("o", ACCENT)
         axes.plot(runs[-1], values[-1], marker, color=colour, markersize=4)
@@ -79,10 +79,11 @@ def ratio_trend(ratios: Sequence[Estimate], judged: Judgement) -> Markup:
 
 def score_trend(shares: Sequence[float]) -> Markup:
     """Percentages. The axis spans at least five points, so that one case is not a cliff."""
-    with _axes(340, 56) as axes:
+    with _axes(340, 40) as axes:
         axes.plot(shares, color=ACCENT, linewidth=1.2, drawstyle="steps-post")
         axes.plot(len(shares) - 1, shares[-1], "o", color=ACCENT, markersize=4)
         axes.axis("off")
+        axes.margins(x=0.015)
         middle, span = (max(shares) + min(shares)) / 2, max(5, max(shares) - min(shares))
         axes.set_ylim(middle - 0.6 * span, middle + 0.6 * span)
         return _svg(axes, f"Score over {len(shares)} runs: {shares[0]:.1f}% to {shares[-1]:.1f}%")

@@ -63,6 +63,7 @@ class Summary(Record):
             )
             for result in run.results
             if (timed := result.benchmark) and timed.ratio and timed.baseline
+            if timed.ratio.low > 0  # A step too short for the clock has no logarithm.
         }
         head = run.model_copy(update={"results": ()})
         return Summary(

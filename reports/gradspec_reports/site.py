@@ -16,7 +16,8 @@ from markupsafe import Markup
 from gradspec.harness.results import Run
 from gradspec.harness.storage import write_atomically
 from gradspec_reports import charts, units
-from gradspec_reports.changes import compare, verdict
+from gradspec_reports.changes import compare
+from gradspec_reports.headline import headline
 from gradspec_reports.history import History, label_runs
 from gradspec_reports.matrix import matrix
 from gradspec_reports.standings import Standing, baselines, standings, workloads
@@ -55,7 +56,7 @@ def render_page(history: History, *, badges: bool = False) -> str:
     template = _templates().get_template("page.html")
     return template.render(
         comparisons=sorted(comparisons, key=lambda each: not each.regressed),
-        verdict=verdict(comparisons),
+        headline=headline(comparisons, runs.values()),
         newest=max(runs.values(), key=lambda run: run.started),
         skipped=history.skipped,
         standings=scored,

@@ -5,10 +5,16 @@ from __future__ import annotations
 import math
 from datetime import UTC, datetime
 
+_TIME_UNITS = {"min": 60, "s": 1, "ms": 1e-3, "µs": 1e-6}
+
 
 def figure(value: float) -> str:
     """Three significant digits, and no exponent."""
     return f"{value:.{max(0, 2 - math.floor(math.log10(value)))}f}" if value > 0 else "0"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'s' * (count != 1)}"
 
 
 def times(ratio: float) -> str:
@@ -16,8 +22,8 @@ def times(ratio: float) -> str:
 
 
 def duration(seconds: float) -> str:
-    scale, unit = (1, "s") if seconds >= 1 else (1e3, "ms") if seconds >= 1e-3 else (1e6, "µs")
-    return f"{figure(seconds * scale)} {unit}"
+    unit = next((unit for unit, size in _TIME_UNITS.items() if seconds >= size), "µs")
+    return f"{figure(seconds / _TIME_UNITS[unit])} {unit}"
 
 
 def memory(size: int) -> str:

@@ -1,5 +1,7 @@
+import io
 import math
 import random
+import sys
 
 import pytest
 
@@ -127,6 +129,11 @@ def test_a_new_engine_version_is_judged_and_a_changed_workload_is_not():
     assert speed(1.0, 2.0, digest="b") is Kind.CHANGED
 
 
+def test_a_step_too_short_for_the_clock_is_not_judged():
+    comparison = compare(entries(made_run(timed(1.0)), made_run(timed(0.0))))
+    assert comparison.notes == ["speed not judged for 1 workload: there is no ratio"]
+
+
 @pytest.fixture
 def pair(tmp_path):
     old = made_run(STEADY, result("a"), result("b", "error"))
@@ -148,6 +155,12 @@ def test_compare_as_text(pair, capsys):
         "1 new failure; 1 fix",
     ]
     assert main(["compare", pair[0], pair[0]]) == 0
+
+
+def test_an_ascii_log_gets_the_words(pair, monkeypatch):
+    monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(io.BytesIO(), "ascii", write_through=True))
+    assert main(["compare", *pair]) == 1
+    assert b"? 1 new failure" in sys.stdout.buffer.getvalue()
 
 
 def test_markdown_keeps_an_engines_words_in_a_code_span(pair, capsys):

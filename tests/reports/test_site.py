@@ -85,6 +85,7 @@ def expect_items(page, *names):
 
 def test_the_first_screen_says_what_changed_and_then_the_scores(page):
     expect(page.locator("h1")).to_have_text("1 broken run, 1 new failure, 1 slow-down")
+    expect(page.locator(".verdict p")).to_contain_text("Since 2026-01-01 00:00 UTC. Unchanged: <")
     columns = page.locator(".scores").first.locator("thead th")
     expect(columns.nth(1)).to_be_in_viewport()
     expect(columns.nth(1)).to_contain_text("99%")
@@ -134,7 +135,7 @@ def test_a_score_leads_to_its_failures_and_on_to_the_case(page):
     expect(page.get_by_text("Carries share a buffer.")).to_be_visible()
     page.keyboard.press("Escape")
     page.wait_for_url(lambda url: "item=" not in url)
-    page.get_by_role("link", name="swap[f32]").click()
+    page.locator("#matrix tbody th a").click()
     expect(shown.first).to_have_text(WRONG.program)
     page.go_back()
     expect(page.locator("dialog")).to_be_hidden()
@@ -184,4 +185,4 @@ def test_a_page_for_one_run(pytester):
     assert outcome.ret == 1
     assert [path.name for path in (pytester.path / "out").iterdir()] == ["report.html"]
     text = (pytester.path / "out/report.html").read_text()
-    assert "kernel missing" in text and "50%" in text and "1 unexpected" in text
+    assert "kernel missing" in text and "50%" in text and "<h1>1 unexpected result</h1>" in text

@@ -75,7 +75,8 @@ function matrixRow(row) {
     const title = `${o.backend}: ${o.status}${o.unexpected ? ", unexpected" : ""}`;
     return mark(o, "a", { href: to(o.backend), title, ariaLabel: title, tabIndex: -1 });
   };
-  const name = element("a", { href: to("") }, element("code", {}, row.key));
+  const words = row.key.split(/(?<=_)|(?=\[)/).map((word) => [word, element("wbr")]);
+  const name = element("a", { href: to("") }, element("code", {}, words));
   return element("tr", {},
     element("th", { scope: "row" }, name, element("small", {}, row.source.about)),
     row.outcomes.map((o) => element("td", {}, o && cell(o))));
