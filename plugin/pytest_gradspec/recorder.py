@@ -10,11 +10,12 @@ from typing import Any
 
 import pytest
 
-from gradspec.casefile import case_files
+from gradspec.casefile import case_files, read_text
 from gradspec.casefile.document import Document
 from gradspec.casefile.files import SUFFIXES
+from gradspec.errors import LoadError
 from gradspec.harness.environment import describe_backend
-from gradspec.harness.expectations import Scope
+from gradspec.harness.expectations import ExpectationsFile, Scope
 from gradspec.harness.results import Environment, Result, Run, SuiteRecord, write_results
 from gradspec.harness.scores import format_scores
 from gradspec.harness.storage import write_atomically
@@ -93,7 +94,7 @@ class Recorder:
             self._save(run)
             if self.settings.update:
                 self._update(run)
-        except (pytest.UsageError, OSError) as error:
+        except (pytest.UsageError, LoadError, OSError) as error:
             self._notes.append(f"ERROR: {error}")
             session.exitstatus = pytest.ExitCode.USAGE_ERROR
         if session.exitstatus == pytest.ExitCode.OK and not run.succeeded:
@@ -189,9 +190,13 @@ class Recorder:
             self._notes.append("the expectations were not updated, since the run did not finish")
             return
         source = self._context.expectations
-        text = updated_expectations(source.text, run, self._context.scope)
-        if text == source.text and Path(source.path).exists() and Path(source.path).stat().st_size:
-            self._notes.append(f"{source.path} is up to date")
+        path = Path(source.path)
+        # Read again, since a person or another run may have changed it while this one went on.
+        stored = read_text(path) if path.exists() else ""
+        base = stored if stored.strip() else source.text
+        ExpectationsFile.parse(base, path)
+        if (text := updated_expectations(base, run, self._context.scope)) == stored:
+            self._notes.append(f"{path} is up to date")
         else:
-            write_atomically(Path(source.path), text)
-            self._notes.append(f"updated {source.path}")
+            write_atomically(path, text)
+            self._notes.append(f"updated {path}")

@@ -273,3 +273,23 @@ def test_an_update_refuses_two_cases_of_one_name(pytester):
     write_cases(pytester, case("twin", y=0), name="b.yaml")
     outcome = run(pytester, ".", KNOWN, "--gradspec-update")
     assert outcome.ret == pytest.ExitCode.USAGE_ERROR and "b.yaml::twin[f32]" in outcome.text
+
+
+def update_while_edited(pytester, edited):
+    write_cases(pytester, case("good"), case("off", y=0))
+    file = pytester.makefile(".yaml", known=HEAD)
+    pytester.makeconftest(f"def pytest_runtest_call(): open('known.yaml', 'w').write({edited!r})")
+    return run(pytester, "mine.yaml", KNOWN, "--gradspec-update"), file.read_text()
+
+
+def test_an_update_keeps_what_was_edited_during_its_run(pytester):
+    edited = HEAD + "known:\n  - {status: error, reason: Typed meanwhile., cases: other}\n"
+    outcome, text = update_while_edited(pytester, edited)
+    assert outcome.ret == 0
+    assert [entry.cases for entry in gate(text).known] == [["other"], ["off"]]
+
+
+def test_an_update_leaves_a_half_edited_file_alone(pytester):
+    outcome, text = update_while_edited(pytester, HEAD + "knwon: []\n")
+    assert outcome.ret == pytest.ExitCode.USAGE_ERROR and "known.yaml:3: " in outcome.text
+    assert text == HEAD + "knwon: []\n"
