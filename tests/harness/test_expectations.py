@@ -293,3 +293,11 @@ def test_an_update_leaves_a_half_edited_file_alone(pytester):
     outcome, text = update_while_edited(pytester, HEAD + "knwon: []\n")
     assert outcome.ret == pytest.ExitCode.USAGE_ERROR and "known.yaml:3: " in outcome.text
     assert text == HEAD + "knwon: []\n"
+
+
+@pytest.mark.parametrize("other", ["wrong", "passed"])
+def test_an_update_accepts_a_case_whose_name_looks_like_a_path(other):
+    items = result("conv/strided[f32]", "wrong"), result("conv/strided[f64]", other)
+    text = update(HEAD, *items)
+    assert not any(gate(text).apply(item).unexpected for item in items)
+    assert update(text, result("conv/strided[f32]", "passed"), items[1]) != text

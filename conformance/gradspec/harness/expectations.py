@@ -167,6 +167,8 @@ class Pattern:
 
 
 def matches(text: str, result: Result) -> bool:
+    if text in (result.name, result.key):  # A name such as conv/strided is no path.
+        return True
     pattern = Pattern.parse(text)
     covered = pattern.covers(result.id.rpartition("::")[0], result.name)
     return covered and _fits(pattern.variant, result.variant)
