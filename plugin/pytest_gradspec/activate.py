@@ -26,7 +26,12 @@ Parts = tuple[Collection, Execution, Callable[[], Recorder]]
 def activate(config: pytest.Config) -> None:
     settings = Settings.of(config)
     parts = _benchmark_parts if config.getoption("benchmark_only", False) else _conformance_parts
-    collection, execution, recorder = parts(config, settings)
+    try:
+        collection, execution, recorder = parts(config, settings)
+    except pytest.UsageError as error:
+        if not is_xdist_worker(config):
+            Recorder(config, settings).record_refusal(error)
+        raise
     config.stash[CHECK] = execution.check
     config.pluginmanager.register(collection, "gradspec-collection")
     config.pluginmanager.register(execution, "gradspec-execution")

@@ -45,6 +45,11 @@ class Recorder:
         self._clock = self._saved = time.monotonic()
         self._idle = config.option.collectonly or config.getoption("setuponly", False)
 
+    def record_refusal(self, error: pytest.UsageError) -> None:
+        """A run that ends before it collects must not leave an earlier run's file either."""
+        self._error = str(error)
+        self._save(self._snapshot())
+
     def pytest_report_header(self) -> str:
         suite = f"suite {self._suite.version} ({self._suite.hash})"
         return f"gradspec: backend {self.settings.spec.name}, {suite}"

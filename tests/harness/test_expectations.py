@@ -301,3 +301,11 @@ def test_an_update_accepts_a_case_whose_name_looks_like_a_path(other):
     text = update(HEAD, *items)
     assert not any(gate(text).apply(item).unexpected for item in items)
     assert update(text, result("conv/strided[f32]", "passed"), items[1]) != text
+
+
+def test_a_faulty_file_leaves_results_that_say_so(pytester):
+    write_cases(pytester, case("good"))
+    pytester.makefile(".yaml", known=HEAD + "knwon: []")
+    outcome = run(pytester, "mine.yaml", KNOWN)
+    assert outcome.ret == pytest.ExitCode.USAGE_ERROR
+    assert not outcome.run.complete and "knwon" in outcome.run.error
