@@ -13,9 +13,9 @@ import pytest
 from gradspec.casefile import case_files, read_text
 from gradspec.casefile.document import Document
 from gradspec.casefile.files import SUFFIXES
-from gradspec.errors import LoadError
+from gradspec.errors import LoadError, suggestion
 from gradspec.harness.environment import describe_backend
-from gradspec.harness.expectations import ExpectationsFile, Scope
+from gradspec.harness.expectations import NAMES, ExpectationsFile, Scope
 from gradspec.harness.results import Environment, Result, Run, SuiteRecord, write_results
 from gradspec.harness.scores import format_scores
 from gradspec.harness.storage import write_atomically
@@ -132,6 +132,11 @@ class Recorder:
                 for r in run.results
                 if r.first_attempt and r.first_attempt.status != r.status
             ],
+        )
+        declared = sorted({*run.backend.unsupported, *run.backend.emulated} - NAMES)
+        yield (
+            "declared by the backend to no effect: not a feature, op or dtype",
+            [name + suggestion(name, NAMES) for name in declared],
         )
         if self._context is None or (source := self._context.expectations) is None:
             return

@@ -229,3 +229,10 @@ def test_our_flags_need_a_backend(pytester):
     outcome = pytester.runpytest_inprocess("--gradspec-json=results.json")
     assert outcome.ret == pytest.ExitCode.USAGE_ERROR
     assert "--gradspec-json needs --gradspec-backend=NAME" in outcome.stderr.str()
+
+
+def test_a_misspelt_declaration_is_named(pytester):
+    write_cases(pytester, case("good"))
+    options = ("--gradspec-option=emulates=multipy", "--gradspec-option=lacks=op_counts,bf16")
+    outcome = run(pytester, "mine.yaml", *options)
+    outcome.stdout.fnmatch_lines(["declared * (1):", "  multipy; did you mean 'multiply'?"])
