@@ -66,6 +66,7 @@ def test_a_case_is_not_blamed_for_the_one_before(pytester, isolation, flags, sta
     victim = outcome.results["victim[f32]"]
     assert (victim.status, victim.first_attempt and victim.first_attempt.status) == (status, first)
     assert ("victim[f32]: crashed, then passed" in outcome.text) == bool(first)
+    assert ("2 of 2 passed (100%); 1 only on a rerun" in outcome.text) == bool(first)
 
 
 @pytest.mark.parametrize("xdist", [(), ("-n", "2")], ids=["alone", "xdist"])

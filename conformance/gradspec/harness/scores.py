@@ -18,6 +18,8 @@ class Score:
     """Passes that rest on an emulation."""
     loosened: int
     """Passes under a tolerance override."""
+    retried: int
+    """Passes of an item that first failed in a used worker."""
 
     @property
     def passed(self) -> int:
@@ -35,6 +37,7 @@ def score(results: Iterable[Result]) -> Score:
         Counter(result.status for result in results),
         emulated=sum(bool(result.emulations) for result in passes),
         loosened=sum(result.tolerance is not None for result in passes),
+        retried=sum(result.first_attempt is not None for result in passes),
     )
 
 
@@ -98,6 +101,8 @@ def _sentence(score: Score, complete: bool) -> str:
         text += f"; {score.passed - score.emulated} natively and {score.emulated} by emulation"
     if score.loosened:
         text += f"; {score.loosened} under a tolerance override"
+    if score.retried:
+        text += f"; {score.retried} only on a rerun"
     return text
 
 
