@@ -210,3 +210,11 @@ def test_record_leaves_a_blank_that_has_no_value(command, file, program, cause):
 def test_a_path_with_no_cases_is_an_error(name, tmp_path, capsys):
     assert main([name, str(tmp_path)]) == main([name, str(tmp_path / "absent.yaml")]) == 2
     assert "no case files" in capsys.readouterr().err
+
+
+def test_record_has_no_state_from_a_program_that_does_not_build(command, file):
+    program = "w = parameter(float, init=1); dw = grad(opaque(w), w)"
+    text = case(program, "{raises: no_gradient, state: {w: null}}")
+    status, output = command("record", text)
+    assert status == 1 and "no value for state 'w'; compile: " in output
+    assert file.read_text() == text

@@ -69,8 +69,9 @@ def _value(blank: Blank, case: Case, variant: Variant, runs: Sequence[Observatio
     for run in runs:
         # What follows a step that went otherwise than the case says is not what its writer meant.
         for index, step in enumerate(variant.steps[: blank.step + 1]):
-            failure = run.steps[index].raised if index < len(run.steps) else run.failure
-            if (failure and failure.kind) != step.raises:
+            reached = index < len(run.steps)
+            failure = run.steps[index].raised if reached else run.failure
+            if not reached or (failure and failure.kind) != step.raises:
                 cause = (
                     f"{failure.phase}: {failure.message}"
                     if failure
