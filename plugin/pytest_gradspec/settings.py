@@ -60,7 +60,8 @@ class Settings:
 
 def user_path(config: pytest.Config, text: str) -> Path:
     """Absolute, with `..` folded as pytest folds it. A shell expands no `~` after an `=`."""
-    return Path(os.path.normpath(config.invocation_params.dir / Path(text).expanduser()))
+    expanded = os.path.expanduser(text)  # noqa: PTH111 (Path's raises if there is no such user.)
+    return Path(os.path.normpath(config.invocation_params.dir / expanded))
 
 
 def is_xdist_worker(config: pytest.Config) -> bool:

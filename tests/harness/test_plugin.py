@@ -236,3 +236,8 @@ def test_a_misspelt_declaration_is_named(pytester):
     options = ("--gradspec-option=emulates=multipy", "--gradspec-option=lacks=op_counts,bf16")
     outcome = run(pytester, "mine.yaml", *options)
     outcome.stdout.fnmatch_lines(["declared * (1):", "  multipy; did you mean 'multiply'?"])
+
+
+def test_a_file_name_may_start_with_a_tilde(pytester):
+    write_cases(pytester, case("good"), name="~draft.yaml")
+    assert run(pytester, "~draft.yaml").statuses == {"good": "passed"}
