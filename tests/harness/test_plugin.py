@@ -241,3 +241,11 @@ def test_a_misspelt_declaration_is_named(pytester):
 def test_a_file_name_may_start_with_a_tilde(pytester):
     write_cases(pytester, case("good"), name="~draft.yaml")
     assert run(pytester, "~draft.yaml").statuses == {"good": "passed"}
+
+
+def test_the_starter_refuses_a_device_that_it_would_not_use(pytester):
+    write_cases(pytester, case("good"))
+    starter = "gradspec_cli.starter.adapter:StarterBackend"
+    flags = ("--gradspec-device=cuda", "--gradspec-expectations=none")
+    outcome = run(pytester, "mine.yaml", *flags, backend=starter)
+    assert outcome.ret == pytest.ExitCode.USAGE_ERROR and "not on cuda" in outcome.text

@@ -154,6 +154,11 @@ class StarterBackend(gradspec.Backend):
         "bf16": "no half precision",
     }
 
+    def __init__(self, device: str = "cpu") -> None:
+        if device != "cpu":  # Or the results would credit a device that never ran.
+            raise ValueError(f"NumPy runs on the cpu only, not on {device}")
+        super().__init__(device)
+
     def compile(self, program: gradspec.Program) -> Executable:
         Interpreter.check(program)
         return Executable(program)
