@@ -81,13 +81,14 @@ def year(args: argparse.Namespace, folder: Path) -> bool:
             archive.writestr(history.RUNS, runs)
     started = time.perf_counter()
     subprocess.run([GRADSPEC, "report", folder, "--out", folder], check=True, capture_output=True)
-    seconds = time.perf_counter() - started
+    seconds, spent = time.perf_counter() - started, os.times()
     stored = sum(path.stat().st_size for path in record.parent.iterdir())
     print(
         f"{NIGHTS} nights of {len({entry.summary.label for entry in night})} backends, each night "
         f"{sum(len(entry.load().results) for entry in night)} results and "
         f"{sum(len(entry.summary.timings) for entry in night)} ratios: {stored / 1e6:.0f} MB\n"
-        f"rendered in {seconds:.1f} s at load {os.getloadavg()[0]:.1f}, "
+        f"rendered in {seconds:.1f} s ({spent.children_user + spent.children_system:.1f} s of CPU) "
+        f"at load {os.getloadavg()[0]:.1f}, "
         f"to a page of {(folder / 'index.html').stat().st_size / 1e6:.1f} MB"
     )
     return seconds < LIMIT_SECONDS

@@ -12,7 +12,7 @@ from gradspec_reports import slowdowns
 from gradspec_reports.changes import breakage, by_key
 from gradspec_reports.history import Entry, Series, Summary, short_name
 
-TREND_RUNS = 365
+SCORE_TREND_RUNS, RATIO_TREND_RUNS = 365, 90
 
 
 @dataclass(frozen=True)
@@ -75,7 +75,7 @@ def workloads(series: Mapping[Series, Sequence[Entry]]) -> list[Workload]:
         for key, result in by_key(run).items():
             like = slowdowns.like_runs(summaries, key) if key in summaries[-1].timings else []
             timings = [summary.timings[key] for summary in like]
-            trend = [timing.ratio for timing in timings[-TREND_RUNS:]]
+            trend = [timing.ratio for timing in timings[-RATIO_TREND_RUNS:]]
             judged = slowdowns.judge(timings) if timings else None
             workload = found.setdefault(key, Workload(key, result.about))
             workload.rows[label] = Timed(baseline, result, trend, judged)
@@ -106,5 +106,5 @@ def _standing(entries: Sequence[Entry]) -> Standing:
         gaps(run),
         emulations.most_common(),
         tolerances.most_common(),
-        past[-TREND_RUNS:],
+        past[-SCORE_TREND_RUNS:],
     )

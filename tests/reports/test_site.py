@@ -99,9 +99,9 @@ def test_the_first_screen_says_what_changed_and_then_the_scores(page):
 
 def test_filters(page):
     page.get_by_role("link", name="Cases", exact=True).click()
-    expect(page.locator("#matrix tbody tr")).to_have_count(200)
+    expect(page.locator("#matrix tbody tr")).to_have_count(100)
     page.get_by_role("button", name="Show more").click()
-    expect(page.locator("#matrix tbody tr")).to_have_count(305)
+    expect(page.locator("#matrix tbody tr")).to_have_count(200)
     for show, names in {
         "differs": ("swap", "odd"),
         "changed": ("odd", "loop"),

@@ -2,7 +2,7 @@
 // Text from cases and engines enters the page through element() alone, as text nodes.
 
 const { backends, pool, marks, rows: packed } = JSON.parse(document.getElementById("data").textContent);
-const PAGE_ROWS = 200;
+const PAGE_ROWS = 100;
 const $ = (selector) => document.querySelector(selector);
 const form = $("#filters");
 const dialog = $("#case");
