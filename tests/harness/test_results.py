@@ -75,6 +75,7 @@ def test_merge_refuses_what_does_not_belong(shard, pytester, capsys):
     for other, message in {
         (pytester.path / shard(2, "--gradspec-device=cuda")).read_text(): "its device is cuda",
         (pytester.path / first).read_text(): "mine.yaml::c0[f32] is also in 1.json",
+        (pytester.path / first).read_text().replace('Z",', '",'): "started: Input should have time",
         '{"format": 2}': "format 2 is newer",
         '{"format": 1, "resu': "not a results file",
         '{"format": 1}': "not a results file: complete",

@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import json
-from datetime import datetime
 from pathlib import Path
 from typing import Literal, TypeAlias, get_args
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import AwareDatetime, BaseModel, ConfigDict, ValidationError
 
 from gradspec.errors import LoadError
 from gradspec.harness.storage import check_format, write_atomically
@@ -178,7 +177,7 @@ class Run(Record):
     """What a benchmark run's ratios are to."""
     environment: Environment = Environment()
     suite: SuiteRecord
-    started: datetime
+    started: AwareDatetime
     seconds: float = 0.0
     selected: int = 0
     shard: tuple[int, int] | None = None
