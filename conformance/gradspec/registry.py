@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 import importlib
 import importlib.util
+import os
 import sys
 from functools import reduce
 from importlib.machinery import PathFinder
@@ -50,7 +51,7 @@ def locate(name: str) -> str:
             )
         return installed[name]
     if module.endswith(".py"):
-        file = Path(module).expanduser().absolute()
+        file = Path(os.path.expanduser(module)).absolute()  # noqa: PTH111 (Path's may raise.)
         if not file.is_file():
             raise UnknownBackend(f"there is no file {file}")
         return f"{file}:{attribute}"

@@ -136,6 +136,7 @@ def test_an_id_printed_under_another_root_folder_is_accepted(pytester, tmp_path)
         ("--gradspec-json=mine.yaml/results.json", "cannot write"),
         ("--gradspec-python=python", "needs a worker"),
         ("--backend=refrence", "did you mean 'reference'?"),
+        ("--backend=~no_such_user/mine.py:Engine", "there is no file"),
         (f"--backend={BACKENDS}", "must have the form"),
         (f"--backend={BACKENDS}:Tini", "did you mean 'Tiny'?"),
         (f"--backend={BACKENDS}:Interpreter", "not a subclass of gradspec.Backend"),
