@@ -28,7 +28,8 @@ class _Buffers(Rewriter):
     def __init__(self, program: Program, capacity: int) -> None:
         super().__init__(program)
         self.capacity = capacity
-        self.longest = self.variable(LONGEST, Type("i64"))
+        # A float, so that a region yields no integer that the program did not ask it for.
+        self.longest = self.variable(LONGEST, Type("f32"))
         self.lengths: dict[Value, Value] = {}
         """The new value that holds each old array's length; `values` has its buffer."""
 
@@ -46,7 +47,8 @@ class _Buffers(Rewriter):
         index = self.emit("astype", index, dtype="i64")
         length = self.emit("maximum", self.lengths[op.operands[0]], self.emit("add", index, 1))
         self.lengths[op.result] = length
-        longest = self.emit("maximum", self.emit("read_state", self.longest), length)
+        reached = self.emit("astype", length, dtype="f32")
+        longest = self.emit("maximum", self.emit("read_state", self.longest), reached)
         self.emit("assign", self.longest, longest)
         rows = np.arange(self.capacity, dtype=np.int64).reshape(-1, *[1] * element.type.rank)
         made = Op("constant", (), (Value(Type("i64", rows.shape)),), {"value": rows})

@@ -42,7 +42,8 @@ class _Expander(Rewriter):
         return self._accumulate(gradient, settings["mu"])
 
     def _adam(self, gradient: Value, settings: Mapping[str, Any]) -> Value:
-        counter = self.variable("<steps>", Type("i64"))
+        # A float, so that a region yields no integer that the program did not ask it for.
+        counter = self.variable("<steps>", Type("f32"))
         steps = self.emit("assign", counter, self.emit("add", self.emit("read_state", counter), 1))
         steps = self.emit("astype", steps, dtype=gradient.type.dtype)
         mean = self._average(gradient, settings["beta1"], steps)

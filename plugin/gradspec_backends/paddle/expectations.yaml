@@ -30,6 +30,7 @@ known:
       - min_gradient
       - pow_second_order
       - prod_second_order_with_zeros
+      - second_derivative_through_array_stack
       - sequence_sum_second_order
       - smooth_l1_second_order
       - softmax_second_order
@@ -561,6 +562,24 @@ known:
       - empty_array_keeps_element_shape
       - gradient_through_empty_stack
 
+  - reason: An element of rank 0 that is read from an array is declared with rank 1.
+    when: {version: 3.3.1}
+    status: error
+    cases:
+      - scalar_element_stacks_with_scalar
+
+  - reason: A gradient whose seed is a carry cannot be built, as no op defines the carry.
+    when: {version: 3.3.1}
+    status: error
+    cases:
+      - seed_is_a_carry
+
+  - reason: In some runs, a seed that is also an operand is freed before the backward reads it.
+    when: {version: 3.3.1}
+    status: [error, passed]
+    cases:
+      - seed_is_an_operand_of_subtract
+
   # Paddle 2.6.2
 
   - reason: Paddle has no gradient rule for the gradient of one of these ops.
@@ -1039,6 +1058,12 @@ known:
     status: error
     cases:
       - unread_element_gets_zeros
+
+  - reason: A gradient through a branch that holds a minimize leaves the executor too many backward ops.
+    when: {version: 2.6.2}
+    status: error
+    cases:
+      - adam_beside_branch_result
 
   - reason: An array that a branch yields cannot be differentiated.
     when: {version: 2.6.2}
