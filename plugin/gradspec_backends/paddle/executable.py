@@ -17,8 +17,9 @@ from gradspec.walker import fed_arrays
 from gradspec_backends.paddle.builder import Builder
 
 LIMITS = {
-    r"op '\w+\.(\w+_grad)' has no grad op": r"no gradient rule for \1",
-    r"operator (\w+_grad\w*)'s GradOpMaker": r"no gradient rule for \1",
+    # Only `opaque`, which is nextafter, lacks a rule by the language's own choice.
+    r"op '\w+\.(?!nextafter)(\w+)' has no grad op": r"no gradient rule for \1",
+    r"operator (?!nextafter)(\w+)'s GradOpMaker": r"no gradient rule for \1",
     r"type error for op: (\w+),.*?dtype: (\w+)": r"no \2 kernel for \1",
     r"type of '\w+' in (\w+) must be .*? received (\w+)": r"no \2 kernel for \1",
     r"The kernel with key \(.*?(\w+)\) of kernel `(\w+)`": r"no \1 kernel for \2",

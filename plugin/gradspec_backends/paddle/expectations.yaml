@@ -618,6 +618,7 @@ known:
       - second_derivative_respects_stop
       - second_derivative_through_all_sum
       - second_derivative_through_array
+      - second_derivative_through_array_stack
       - second_derivative_through_while
       - second_derivative_with_varying_trips
       - sequence_sum_second_order

@@ -54,6 +54,11 @@ known:
       - opaque_stopped_after_loop
       - stopped_after_leaving_branch
     when: {version: "2.22.0"}
+  - status: error
+    phase: compile
+    reason: tf.gradients demands the gradient of an op whose only input is a stop_gradient.
+    cases: [opaque_of_stopped_value]
+    when: {version: "2.22.0"}
   - status: wrong
     reason: reduce_mean sums float16 in float16, and overflows where the mean is in range.
     cases: [mean_does_not_overflow_in_f16]
