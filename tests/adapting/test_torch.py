@@ -27,6 +27,12 @@ def test_regions_are_differentiated_by_their_own_autograd(compiler):
     assert "WhileLoop" in step.results[0].grad_fn.name()
 
 
+def test_aot_autograd_declines_a_second_derivative():
+    program = gradspec.parse("x = data(float)\nh = grad(grad(x * x * x, x), x)", ["h"])
+    with pytest.raises(gradspec.Unsupported, match="AOTAutograd"):
+        Torch(compiler="aot_eager").compile(program).run({"x": np.array(2, np.float32)}, ["h"])
+
+
 def test_an_unknown_compiler_is_named():
     with pytest.raises(ValueError, match=r"'inductor', not 'indutcor'"):
         Torch(compiler="indutcor")

@@ -31,6 +31,11 @@ REFUSALS = (
         Unsupported,
         "a region differentiates only by torch.func, which has no rule for cond or while_loop",
     ),
+    Refusal(
+        "aot_autograd does not currently support double backward",
+        Unsupported,
+        "a backward that AOTAutograd compiled cannot be differentiated",
+    ),
 )
 
 
@@ -56,7 +61,8 @@ class Torch(Backend):
 
     def __init__(self, device: str = "cpu", compiler: str = NO_COMPILER) -> None:
         super().__init__(device)
-        if compiler != NO_COMPILER and compiler not in torch.compiler.list_backends(()):
+        # Listing them imports Dynamo, whose seconds would else count against the first case.
+        if compiler not in (NO_COMPILER, *torch.compiler.list_backends(())):
             raise ValueError(
                 f"compiler must be '{NO_COMPILER}' or a backend of torch.compile, such as "
                 f"'eager', 'aot_eager' or 'inductor', not '{compiler}'"
