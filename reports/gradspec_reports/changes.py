@@ -102,7 +102,10 @@ def verdict(comparisons: Iterable[Comparison]) -> str:
     )
     if not bad and not any(each.old for each in comparisons):
         return "No earlier run to compare with"
-    return "; ".join(filter(None, [bad or "No regressions", good]))
+    # These are no regressions, since the case is what changed; but they must not go unsaid.
+    unproven = sum(c.failing and c.kind.tone == "plain" for e in comparisons for c in e.changes)
+    caveat = f"{counted(unproven, 'added or changed item')} not passing" * bool(unproven)
+    return "; ".join(filter(None, [bad or "No regressions", good, caveat]))
 
 
 def breakage(summary: Summary) -> str | None:
@@ -159,7 +162,7 @@ def _kind_of(was: Result | None, now: Result) -> Kind | None:
     if now.status == "passed":
         return Kind.FIXED
     if was.status != "passed":
-        return Kind.OTHER_FAILURE
+        return Kind.NEW_FAILURE if now.unexpected and not was.unexpected else Kind.OTHER_FAILURE
     return Kind.ACCEPTED if now.known else Kind.NEW_FAILURE
 
 

@@ -211,10 +211,11 @@ def _aspects(run: Run) -> tuple[str, ...]:
 
 
 def _join_shards(runs: dict[str, Run]) -> list[Run]:
+    """Even a lone shard is merged, and so is known to lack the others."""
     groups: dict[object, dict[str, Run]] = defaultdict(dict)
     for file, run in runs.items():
         groups[(run.kind, _aspects(run)) if run.shard else file][file] = run
-    return [merge_runs(g) if len(g) > 1 else next(iter(g.values())) for g in groups.values()]
+    return [runs[key] if isinstance(key, str) else merge_runs(g) for key, g in groups.items()]
 
 
 # zipfile reports a damaged header as whatever its reader trips over.

@@ -35,6 +35,12 @@ def speed(*ratios, **last):
         (result("a"), result("a", "crashed", known="A race."), Kind.ACCEPTED, False),
         (result("a", "error"), result("a"), Kind.FIXED, False),
         (result("a", "error"), result("a", "crashed"), Kind.OTHER_FAILURE, False),
+        (
+            result("a", "unsupported"),
+            result("a", "crashed", unexpected="x"),
+            Kind.NEW_FAILURE,
+            True,
+        ),
         (result("a"), result("a", "wrong", digest="b"), Kind.CHANGED, False),
         (result("a", "wrong"), result("a", digest="b"), Kind.CHANGED, False),
         (None, result("a", "wrong"), Kind.ADDED, False),
@@ -67,6 +73,17 @@ def test_a_broken_night_gates_and_hides_nothing_from_the_next(broken):
 
 def test_a_run_in_which_nothing_passed_is_broken():
     assert verdict([compare(entries(made_run(result("a", "error"))))]) == "1 broken run"
+
+
+def test_an_added_item_that_fails_is_no_regression_but_is_in_the_verdict():
+    comparison = compare(entries(made_run(STEADY), made_run(STEADY, result("a", "crashed"))))
+    assert verdict([comparison]) == "No regressions; 1 added or changed item not passing"
+
+
+def test_a_lone_shard_is_not_a_whole_run(pair, tmp_path, capsys):
+    shard = saved(made_run(STEADY, shard=(1, 2)), tmp_path / "shard.json")
+    assert main(["compare", pair[0], shard]) == 1
+    assert "shard 2/2 is missing" in capsys.readouterr().out
 
 
 def test_a_first_run_claims_nothing():

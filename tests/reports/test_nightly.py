@@ -133,6 +133,8 @@ def test_flags_override_the_config_whose_paths_start_from_its_folder(project, mo
     assert target.spec.python == str(project / "env/python")
     assert target.spec.options == {"a": "1", "b": "true", "c": "y"}
     assert "--gradspec-baseline=eager" in target.arguments["benchmarks"]
+    main(["nightly", "--config=ci/gradspec-nightly.yaml", *flags, "--python=~nobody-here/python"])
+    assert seen[-1].spec.python == "~nobody-here/python"
 
 
 @pytest.mark.parametrize(

@@ -98,8 +98,8 @@ def _target(
     settings = {key: getattr(args, key) or getattr(written, key) for key in SPEC_FLAGS}
     options = written.options | dict(args.option or ())
     spec = BackendSpec(written.backend or name, options=options, **settings)
-    if args.python and folder != Path() and Path(args.python).name != args.python:
-        spec = replace(spec, python=str(Path(args.python).expanduser().absolute()))
+    if folder != Path() and "/" in (args.python or "") and not args.python.startswith("~"):
+        spec = replace(spec, python=str(Path(args.python).absolute()))  # It was typed from here.
     # Against itself, a slow-down of the reference would cancel.
     baseline = written.baseline or ("eager" if spec.name == "reference" else "reference")
     shared = spec.pytest_arguments()
