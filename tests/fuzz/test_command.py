@@ -1,12 +1,17 @@
 """`gradspec fuzz`, end to end."""
 
+from dataclasses import replace
 from functools import partial
 
+import numpy as np
 import pytest
 
 from gradspec.casefile import load_file
+from gradspec.fuzz.campaign import Campaign
+from gradspec.fuzz.finds import Find
 from gradspec.fuzz.referee import Referee
-from gradspec.harness.runner import BackendSpec
+from gradspec.fuzz.sample import Sample, SampleStep
+from gradspec.harness.runner import BackendSpec, Runner
 from gradspec_cli.main import main
 from plugin_runs import BACKENDS, run
 
@@ -75,6 +80,38 @@ def test_it_survives_a_hang(fuzz, tmp_path):
     status, text, files = fuzz(f"--backend={tmp_path}/unruly.py:Unruly", *limits)
     assert status == 1 and "3 programs" in text
     assert any(file.name.startswith("timeout") for file in files)
+
+
+FICKLE = """
+import os, gradspec
+
+class Fickle(gradspec.Backend):
+    unsupported = dict.fromkeys(["gradient", "state", "nested_regions", "array"], "not built")
+    used = False
+
+    def compile(self, program):
+        was_used, self.used = self.used, True
+        if was_used or "if" in program.features:
+            os._exit(9)
+        raise gradspec.Unsupported("too plain")
+"""
+
+
+def test_a_find_that_replays_outlives_a_smaller_one_that_does_not(referee, tmp_path):
+    (tmp_path / "fickle.py").write_text(FICKLE)
+    steps = (SampleStep({"p": np.array(True)}, ("y",)),)
+    plain = Sample("p = data(bool)\ny = 1.0", "f32", steps)
+    branching = replace(plain, source=plain.source + "\nif p:\n    y = y + y")
+    with Runner(BackendSpec(f"{tmp_path}/fickle.py:Fickle")) as backend:
+        campaign = Campaign(backend, referee, 0, tmp_path, shrink_seconds=0)
+        for sample in branching, plain:
+            backend.retire()
+            referee.test(backend, plain)
+            campaign._add(Find(referee.test(backend, sample), 0, tmp_path))
+    assert [(f.reproduced, f.file.exists()) for f in campaign.finds] == [
+        (True, True),
+        (False, True),
+    ]
 
 
 def test_our_own_fault_is_reported_as_ours(fuzz, monkeypatch):

@@ -83,6 +83,8 @@ class Campaign:
 
     def _is_worth_shrinking(self, verdict: Verdict, nearest: Find) -> bool:
         has_time = self._shrinking[verdict.symptom] < SYMPTOM_SHARE * self.seconds
+        if not nearest.reproduced:
+            return has_time
         if nearest.loses_worker:
             return has_time and not nearest.explains(verdict)
         # A large program has the traits of many finds, and may fail for none of their causes.
@@ -94,7 +96,7 @@ class Campaign:
             verdict = shrink(verdict, partial(self.referee.test, self.backend), self.shrink_seconds)
             self._shrinking[verdict.symptom] += time.monotonic() - started
             nearest = self._nearest(verdict)
-            if nearest is None or not nearest.explains(verdict):
+            if nearest is None or not (nearest.reproduced and nearest.explains(verdict)):
                 return self._add(Find(verdict, self.programs - 1, self.folder))
         nearest.failures += 1
         return None
@@ -105,10 +107,13 @@ class Campaign:
             again = self.referee.test(self.backend, find.verdict.sample)
             find.reproduced = again.outcome == "failed"
         write_atomically(find.file, find.case_file(self.backend.spec.name, self.seed))
-        for larger in [earlier for earlier in self.finds if find.explains(earlier.verdict)]:
+        # One that does not replay never takes the place of one that does.
+        replaceable = [old for old in self.finds if find.reproduced or not old.reproduced]
+        for larger in [old for old in replaceable if find.explains(old.verdict)]:
             find.failures += larger.failures
             find.suspects += larger.suspects
             self.finds.remove(larger)
-            larger.file.unlink(missing_ok=True)
+            if larger.file != find.file:
+                larger.file.unlink(missing_ok=True)
         self.finds.append(find)
         return find
