@@ -11,6 +11,7 @@ import json
 import math
 import struct
 from collections.abc import Iterable, Mapping
+from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
@@ -23,6 +24,9 @@ from gradspec.ir.types import NUMPY_NAMES, Type, numpy_dtype
 MAGIC = b"gspc"
 HEADER = struct.Struct("<4sQQ")
 DTYPES_BY_NUMPY_NAME = {numpy_name: dtype for dtype, numpy_name in NUMPY_NAMES.items()}
+
+SCALARS = (str, int, float, type(None))
+_type = lru_cache(maxsize=1024)(Type)
 
 RECORDS: dict[str, type] = {
     record.__name__: record
@@ -67,8 +71,18 @@ def decode(frame: bytes) -> Any:
     """The inverse of `encode`. Arrays come back read-only."""
     end = HEADER.size + HEADER.unpack_from(frame)[1]
     tree, rows = json.loads(frame[HEADER.size : end])
-    values = [Value(Type(dtype, tuple(shape), kind), *rest) for dtype, shape, kind, *rest in rows]
+    values = [Value(_type(dtype, tuple(shape), kind), *rest) for dtype, shape, kind, *rest in rows]
     return Reading(memoryview(frame)[end:], values).rebuild(tree)
+
+
+@cache
+def _sent_fields(record: type) -> list[str]:
+    return [field.name for field in dataclasses.fields(record) if "local" not in field.metadata]
+
+
+@cache
+def _our_dtype(dtype: np.dtype[Any]) -> str:
+    return DTYPES_BY_NUMPY_NAME[dtype.name]  # NumPy works the name out anew each time.
 
 
 class Writing:
@@ -83,31 +97,35 @@ class Writing:
         self.values: dict[Value, int] = {}
 
     def flatten(self, item: Any) -> Any:
+        if isinstance(item, SCALARS):
+            return item
         match item:
-            case None | str() | int() | float():
-                return item
             case Op():
                 ends = self._indices(item.operands), self._indices(item.results)
-                parts = self.flatten(item.attrs), self.flatten(item.regions)
+                parts = self._each(item.attrs), [*map(self.flatten, item.regions)]
                 return ["op", item.name, *ends, *parts, item.line]
             case Value():
                 return ["value", *self._indices([item])]
             case tuple() | list():
                 return [type(item).__name__, *map(self.flatten, item)]
             case np.ndarray() | np.generic():
-                offset, dtype = len(self.data), DTYPES_BY_NUMPY_NAME[item.dtype.name]
+                offset, dtype = len(self.data), _our_dtype(item.dtype)
                 self.data += np.asarray(item, numpy_dtype(dtype)).tobytes()
                 return ["array", dtype, item.shape, offset]
             case Mapping():
-                return ["mapping", {key: self.flatten(part) for key, part in item.items()}]
-        names = [field.name for field in dataclasses.fields(item) if "local" not in field.metadata]
-        return ["record", type(item).__name__, {n: self.flatten(getattr(item, n)) for n in names}]
+                return ["mapping", self._each(item)]
+        record: type = type(item)
+        fields = {name: self.flatten(getattr(item, name)) for name in _sent_fields(record)}
+        return ["record", record.__name__, fields]
 
     def rows(self) -> list[tuple[Any, ...]]:
         return [
             (v.type.dtype, v.type.shape, v.type.kind, v.name, v.stop_gradient, v.literal)
             for v in self.values
         ]
+
+    def _each(self, parts: Mapping[str, Any]) -> dict[str, Any]:
+        return {key: self.flatten(part) for key, part in parts.items()} if parts else {}
 
     def _indices(self, values: Iterable[Value]) -> list[int]:
         return [self.values.setdefault(value, len(self.values)) for value in values]
@@ -119,12 +137,14 @@ class Reading:
     values: list[Value]
 
     def rebuild(self, node: Any) -> Any:
+        if not isinstance(node, list):
+            return node
         match node:
             case ["op", name, operands, results, attrs, regions, line]:
                 ends = self._values(operands), self._values(results)
-                return Op(name, *ends, self.rebuild(attrs), self.rebuild(regions), line)
+                return Op(name, *ends, self._each(attrs), tuple(map(self.rebuild, regions)), line)
             case ["mapping", parts]:
-                return {key: self.rebuild(part) for key, part in parts.items()}
+                return self._each(parts)
             case ["tuple", *parts]:
                 return tuple(map(self.rebuild, parts))
             case ["list", *parts]:
@@ -139,10 +159,11 @@ class Reading:
                 array.flags.writeable = False
                 return array
             case ["record", name, fields]:
-                return RECORDS[name](**{key: self.rebuild(part) for key, part in fields.items()})
-            case [tag, *_]:
-                raise ChannelError(f"a {tag} cannot cross the channel")
-        return node
+                return RECORDS[name](**self._each(fields))
+        raise ChannelError(f"a {node[0]} cannot cross the channel")
+
+    def _each(self, parts: Mapping[str, Any]) -> dict[str, Any]:
+        return {key: self.rebuild(part) for key, part in parts.items()} if parts else {}
 
     def _values(self, indices: Iterable[int]) -> tuple[Value, ...]:
-        return tuple(self.values[index] for index in indices)
+        return tuple(map(self.values.__getitem__, indices))

@@ -10,6 +10,7 @@ import signal
 import socket
 import sys
 from collections.abc import Callable, Mapping
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -68,7 +69,8 @@ def serve(descriptor: int) -> None:
     connection.set_inheritable(False)
     faulthandler.enable(all_threads=False)
     faulthandler.register(signal.SIGUSR1, all_threads=False)  # Shows where a hang is.
-    host = Host(lambda phase: connection.sendall(channel.encode(("phase", phase))))
+    announcement = cache(lambda phase: channel.encode(("phase", phase)))
+    host = Host(lambda phase: connection.sendall(announcement(phase)))
     buffer = bytearray()
     while received := connection.recv(1 << 16):
         buffer += received
