@@ -30,38 +30,48 @@ class WrittenStep(Strict):
     """One run of the executable."""
 
     # What a value may be depends on its type in the program, so the loader checks values.
-    rewind: list[Name] = Field([], description="Readers to restart before the run.")
+    rewind: list[Name] = Field(default=[], description="Readers to restart before the run.")
     feed: dict[str, SkipValidation[Dense | Sequences]] = Field(
-        {}, description="Input values. An input keeps its value until it is fed again."
+        default={}, description="Input values. An input keeps its value until it is fed again."
     )
     fetch: dict[str, SkipValidation[Dense | None]] = Field(
-        {}, description="Top-level names and their expected values. `gradspec record` fills null."
+        default={},
+        description="Top-level names and their expected values. `gradspec record` fills null.",
     )
     state: dict[str, SkipValidation[Dense | None]] = Field(
-        {}, description="States and their expected values after the run."
+        default={}, description="States and their expected values after the run."
     )
-    raises: ErrorKind | None = Field(None, description="The run must fail with this error.")
+    raises: ErrorKind | None = Field(default=None, description="The run must fail with this error.")
 
 
 class WrittenCase(Strict):
     """A program, what to feed it, and what must come back."""
 
-    about: str = Field("", description="One sentence on what the case shows.")
-    rules: list[str] = Field([], description="Ids of the spec rules that the case tests.")
-    origin: str | None = Field(None, description="URL of the report that it was reduced from.")
+    about: str = Field(default="", description="One sentence on what the case shows.")
+    rules: list[str] = Field(default=[], description="Ids of the spec rules that the case tests.")
+    origin: str | None = Field(
+        default=None, description="URL of the report that it was reduced from."
+    )
     program: str = Field(description="The program, after `|`. It is never executed as Python.")
     dtypes: list[Dtype] = Field(
-        ["f32", "f64"], min_length=1, description="What `float` stands for; one test each."
+        default=["f32", "f64"], min_length=1, description="What `float` stands for; one test each."
     )
     steps: list[WrittenStep] = Field(
-        [], min_length=1, description="Runs of one executable. Default: one run with no feed."
+        default=[],
+        min_length=1,
+        description="Runs of one executable. Default: one run with no feed.",
     )
-    ops: dict[str, Count] = Field({}, description="Backward-op counts, such as {relu_grad: 1}.")
+    ops: dict[str, Count] = Field(
+        default={}, description="Backward-op counts, such as {relu_grad: 1}."
+    )
     raises: ErrorKind | None = Field(
-        None, description="Building the executable, or its first run, must fail with this error."
+        default=None,
+        description="Building the executable, or its first run, must fail with this error.",
     )
-    tolerance: WrittenTolerance | None = Field(None, description="In place of the defaults.")
-    since: int = Field(1, ge=1, description="The suite version that added the case.")
+    tolerance: WrittenTolerance | None = Field(
+        default=None, description="In place of the defaults."
+    )
+    since: int = Field(default=1, ge=1, description="The suite version that added the case.")
 
     @field_validator("origin")
     @classmethod
