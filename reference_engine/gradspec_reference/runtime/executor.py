@@ -28,6 +28,7 @@ class Executor:
         self._kernels = kernels
         self._context = context
         self._globals: dict[str, Any] = {}
+        self._global_names: dict[int, str] = {}
         self._names: dict[Value, str] = {}
         self._constants: set[Value] = set()
         self._ops_by_line: dict[str, list[Op]] = {}
@@ -51,7 +52,8 @@ class Executor:
         return None
 
     def _global(self, prefix: str, content: Any) -> str:
-        name = f"{prefix}{len(self._globals)}"
+        """One name per object, however many ops share it: CPython is slow with many globals."""
+        name = self._global_names.setdefault(id(content), f"{prefix}{len(self._global_names)}")
         self._globals[name] = content
         return name
 
@@ -64,7 +66,7 @@ class Executor:
         return names and f"; del {names}"
 
     def _function(self, block: Block, captures: Sequence[Value]) -> Any:
-        name = self._global("block", None)
+        name = f"block{len(self._ops_by_line)}"
         lines = [f"def {name}({self._list((*block.args, *captures))}):"]
         ops = self._ops_by_line[name] = []
         for op in self._context.plan.order[block]:
