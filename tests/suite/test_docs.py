@@ -1,0 +1,45 @@
+"""The README's examples work, and every link between the pages leads somewhere."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from gradspec.casefile import load_text
+from gradspec.harness.judge import check
+from gradspec.harness.runner import BackendSpec, Runner
+
+ROOT = Path(__file__).parents[2]
+README = ROOT / "README.md"
+PAGES = [README, *sorted((ROOT / "docs").rglob("*.md"))]
+
+
+def example(language):
+    [text] = re.findall(rf"```{language}\n(.*?)```", README.read_text("utf-8"), re.DOTALL)
+    return text
+
+
+def test_the_readme_case_passes():
+    [case] = load_text(example("yaml"), README)
+    with Runner(BackendSpec("reference", isolation="none")) as runner:
+        assert {check(runner, case, variant).status for variant in case.variants} == {"passed"}
+
+
+def test_the_readme_program_runs():
+    names = {}
+    exec(example("python"), names)
+    assert names["step"].run({"x": 3.0}, ["dx"])["dx"] == 27
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text("utf-8"), re.MULTILINE)
+    return {re.sub(r"[^\w\- ]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    prose = re.sub(r"```.*?```|`[^`\n]*`", "", page.read_text("utf-8"), flags=re.DOTALL)
+    for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        assert not anchor or anchor in anchors(target), f"{path}#{anchor}"
