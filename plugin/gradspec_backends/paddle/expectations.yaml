@@ -254,6 +254,7 @@ known:
       - branch_is_nan_on_some_trips
       - cond_in_loop
       - cond_in_loop_from_input
+      - only_one_branch_sums_a_vector
       - four_kinds_deep
       - if_in_for
       - if_in_while
@@ -266,6 +267,7 @@ known:
     cases:
       - array_local_to_loop_body
       - for_in_if
+      - inner_loop_sums_its_carry
       - for_in_while
       - helper_with_loop_inside_loop
       - while_in_if
@@ -939,6 +941,7 @@ known:
       - branch_is_nan_on_some_trips
       - cond_in_loop
       - cond_in_loop_from_input
+      - only_one_branch_sums_a_vector
       - four_kinds_deep
       - if_in_for
       - if_in_while

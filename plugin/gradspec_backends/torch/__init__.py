@@ -31,6 +31,11 @@ REFUSALS = (
         Unsupported,
         "a region differentiates only by torch.func, which has no rule for cond or while_loop",
     ),
+    Refusal(  # A dynamic carry shows only at run time whether it changes its shape.
+        r"carried_inputs and body_output to have same metadata.*\n.*differ in 'shape",
+        Unsupported,
+        "the carries of while_loop keep their shape",
+    ),
     Refusal(
         "aot_autograd does not currently support double backward",
         Unsupported,

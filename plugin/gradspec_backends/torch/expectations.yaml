@@ -47,6 +47,12 @@ known:
     when: {version: "2.13.0"}
     cases:
       - gradient_of_branches_of_different_sizes
+  - reason: inside a loop, a region's backward refuses a gradient whose strides are a broadcast's
+    status: error
+    when: {version: "2.13.0"}
+    cases:
+      - inner_loop_sums_its_carry
+      - only_one_branch_sums_a_vector
   - reason: a region differentiates only by torch.func, which has no rule for cond or while_loop
     status: unsupported
     when: {version: "2.13.0"}
