@@ -109,3 +109,10 @@ def test_op(expression):
         results = run(program_for(expression, dtype), X)
         assert {result.dtype for result in results.values()} == {numpy_dtype(dtype)}
         np.testing.assert_allclose(results["y"].astype(float), exact["y"], rtol=0.05, atol=0.05)
+
+
+@pytest.mark.parametrize("backend", ["eager", "reference"])
+@pytest.mark.parametrize("correction", [2, 3])
+def test_var_without_a_degree_of_freedom_is_nan(backend, correction):
+    program = gradspec.parse(f"y = var([1.0, 3.0], correction={correction})", outputs=["y"])
+    assert np.isnan(gradspec.load_backend(backend).compile(program).run({}, ["y"])["y"])

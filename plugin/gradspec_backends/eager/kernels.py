@@ -47,7 +47,8 @@ def _reduction(reduce_last: Callable[..., Tensor]) -> Callable[..., Tensor]:
 def _var(x: Tensor, dim: int, correction: float) -> Tensor:
     if x.numel() and x.shape[dim] > correction:
         return torch.var(x, dim, correction=correction)
-    return (x - x.mean(dim, keepdim=True)).square().sum(dim) / 0  # Here torch.var warns.
+    # The array API says NaN where no degree of freedom is left; torch.var warns, and may say inf.
+    return (x - x.mean(dim, keepdim=True)).square().sum(dim) * math.nan
 
 
 def _cumulative_sum(x: Tensor, axis: int, include_initial: bool) -> Tensor:
