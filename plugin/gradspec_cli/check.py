@@ -6,25 +6,19 @@ import argparse
 import json
 import sys
 from collections.abc import Iterator
-from pathlib import Path
 
 from gradspec import LoadError
 from gradspec.case import Case
 from gradspec.casefile import load_file
 from gradspec.casefile.model import json_schema
 from gradspec.suite import SUITE_VERSION, suite_root
-from gradspec_cli.case_paths import files_under
+from gradspec_cli.case_paths import add_paths, files_under
 from gradspec_cli.main import CommandError
+from gradspec_reports.units import counted
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "paths",
-        nargs="*",
-        type=Path,
-        metavar="PATH",
-        help="case files, or folders of them (default: the shipped suite)",
-    )
+    add_paths(parser)
     parser.add_argument(
         "--schema", action="store_true", help="print the JSON Schema of case files instead"
     )
@@ -36,7 +30,7 @@ def run(args: argparse.Namespace) -> int:
             raise CommandError("--schema checks nothing, so it takes no PATH")
         print(json.dumps(json_schema(), indent=2))
         return 0
-    files = files_under(args.paths or [suite_root()])
+    files = files_under(args.paths)
     cases: list[Case] = []
     faults: list[LoadError] = []
     for file in files:
@@ -49,12 +43,12 @@ def run(args: argparse.Namespace) -> int:
     ]
     for fault in faults:
         print(fault, file=sys.stderr)
-    checked = _counted(len(files), "file")
+    checked = counted(len(files), "file")
     if faults:
-        print(f"{_counted(len(faults), 'fault')} in {checked}")
+        print(f"{counted(len(faults), 'fault')} in {checked}")
         return 1
-    tests = _counted(sum(len(case.variants) for case in cases), "test")
-    print(f"ok: {_counted(len(cases), 'case')} ({tests}) in {checked}")
+    tests = counted(sum(len(case.variants) for case in cases), "test")
+    print(f"ok: {counted(len(cases), 'case')} ({tests}) in {checked}")
     return 0
 
 
@@ -70,7 +64,3 @@ def _flaws(cases: list[Case]) -> Iterator[tuple[Case, str]]:
                 yield case, f"'{case.name}' is a shipped case, so it needs 'about' and 'rules'"
             if case.since > SUITE_VERSION:
                 yield case, f"'since' is {case.since}, but the suite's version is {SUITE_VERSION}"
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'' if count == 1 else 's'}"

@@ -10,6 +10,7 @@ from gradspec import LoadError
 from gradspec.casefile import read_text
 from gradspec.harness.storage import write_atomically
 from gradspec_cli.case_paths import files_under
+from gradspec_reports.units import counted
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -38,5 +39,5 @@ def _record_file(file: Path) -> list[LoadError]:
         return [error]
     if filled:
         write_atomically(file, text)
-    print(f"{file}: recorded {filled} value{'' if filled == 1 else 's'}")
+    print(f"{file}: recorded {counted(filled, 'value')}")
     return faults

@@ -4,24 +4,16 @@ from __future__ import annotations
 
 import argparse
 import sys
-from pathlib import Path
 
-from gradspec.suite import suite_root
-from gradspec_cli.case_paths import files_under
+from gradspec_cli.case_paths import add_paths, files_under
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "paths",
-        nargs="*",
-        type=Path,
-        metavar="PATH",
-        help="case files, or folders of them (default: the shipped suite)",
-    )
+    add_paths(parser)
 
 
 def run(args: argparse.Namespace) -> int:
-    files = files_under(args.paths or [suite_root()])
+    files = files_under(args.paths)
     from gradspec_cli.oracle.verifying import Verification  # Late, since it loads torch.
 
     verification = Verification()

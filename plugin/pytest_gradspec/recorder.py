@@ -11,7 +11,6 @@ from typing import Any
 import pytest
 
 from gradspec.casefile import case_files, read_text
-from gradspec.casefile.document import Document
 from gradspec.casefile.files import SUFFIXES
 from gradspec.errors import LoadError, suggestion
 from gradspec.harness.environment import describe_backend
@@ -19,7 +18,7 @@ from gradspec.harness.expectations import NAMES, ExpectationsFile, Scope
 from gradspec.harness.results import Environment, Result, Run, SuiteRecord, write_results
 from gradspec.harness.scores import format_scores
 from gradspec.harness.storage import write_atomically
-from gradspec.suite import SUITE_VERSION, suite_hash, suite_root
+from gradspec.suite import SUITE_VERSION, case_names, suite_hash, suite_root
 from pytest_gradspec import context
 from pytest_gradspec.context import Context
 from pytest_gradspec.locations import location_of
@@ -151,7 +150,7 @@ class Recorder:
             absent = [
                 (location_of(self.config, file).id, name)
                 for file in (*files, *suite_root().glob("benchmarks/*.yaml"))
-                for name in Document.read(file).data
+                for name in case_names(file)
             ]
             stale = self._context.gate().stale(run.results, absent)
             yield f"stale in {source.path}: no such item here or in the suite", list(stale)

@@ -143,6 +143,13 @@ def requests_in(block: Block, before: tuple[Op, ...] = ()) -> Iterator[tuple[Op,
                 yield from requests_in(region, before + block.ops[:position])
 
 
+def requests_inner_leaf(body: Block) -> bool:
+    """Whether an `append_backward` asks for a leaf inside a region, which its operands lack."""
+    inner = (value for op in body.walk() for region in op.regions for value in region.defined())
+    appends = any(op.name == "append_backward" for op in body.ops)
+    return appends and any(value.stop_gradient is False for value in inner)
+
+
 def unstopped_values(
     ops: Collection[Op], roots: Iterable[Value], signatures: Mapping[str, Signature] = SIGNATURES
 ) -> tuple[set[Value], list[Value]]:

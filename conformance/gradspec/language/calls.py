@@ -10,8 +10,9 @@ from gradspec.errors import suggestion
 from gradspec.ir.graph import Value
 from gradspec.ir.types import INTEGERS, Type
 from gradspec.language.builder import Builder
-from gradspec.language.terms import Term, describe, is_integer, is_literal, natural_dtype
+from gradspec.language.terms import Term, describe, is_literal, natural_dtype
 from gradspec.ops import SIGNATURES, Mismatch, Operand, Signature, attributes
+from gradspec.ops.attributes import is_integer
 from gradspec.ops.signature import REQUIRED, require
 
 

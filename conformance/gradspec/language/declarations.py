@@ -8,8 +8,9 @@ from gradspec.ir.graph import Reader, State, Value
 from gradspec.ir.types import Array, Type
 from gradspec.language.builder import Builder
 from gradspec.language.calls import Form
-from gradspec.language.terms import Normal, Term, describe, is_integer, is_literal, literal_array
+from gradspec.language.terms import Normal, Term, describe, is_literal, literal_array
 from gradspec.ops import Mismatch
+from gradspec.ops.attributes import is_integer
 from gradspec.ops.signature import REQUIRED, require
 
 

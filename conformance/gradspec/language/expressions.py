@@ -24,10 +24,10 @@ from gradspec.language.terms import (
     arithmetic,
     checked_number,
     describe,
-    is_integer,
     is_literal,
 )
 from gradspec.ops import Mismatch
+from gradspec.ops.attributes import is_integer
 from gradspec.ops.signature import REQUIRED, require
 
 FORMS = OP_FORMS | DATA_FORMS | GRADIENT_FORMS

@@ -16,8 +16,9 @@ from gradspec.ir.graph import Op, Program, Value
 from gradspec.ir.types import Type
 from gradspec.language.builder import Builder
 from gradspec.language.calls import Form, apply
-from gradspec.language.terms import Optimizer, Term, describe, is_integer
+from gradspec.language.terms import Optimizer, Term, describe
 from gradspec.ops import Mismatch, attributes
+from gradspec.ops.attributes import is_integer
 from gradspec.ops.signature import REQUIRED, require
 
 

@@ -19,8 +19,9 @@ from gradspec.ir.verifier import is_integer_scalar, is_predicate
 from gradspec.language.builder import OpenBlock
 from gradspec.language.expressions import Evaluator, blaming
 from gradspec.language.liveness import Liveness
-from gradspec.language.terms import Helper, Term, Unavailable, is_integer, is_literal
+from gradspec.language.terms import Helper, Term, Unavailable, is_literal
 from gradspec.ops import Mismatch
+from gradspec.ops.attributes import is_integer
 from gradspec.ops.signature import require
 
 Live: TypeAlias = frozenset[str]

@@ -19,10 +19,10 @@ from gradspec.language.terms import (
     Term,
     Unavailable,
     describe,
-    is_integer,
     is_literal,
 )
 from gradspec.ops import Mismatch
+from gradspec.ops.attributes import is_integer
 from gradspec.ops.signature import require
 
 

@@ -95,10 +95,6 @@ def describe(term: Term) -> str:
     return _DESCRIPTIONS.get(type(term)) or repr(term)
 
 
-def is_integer(term: Term) -> bool:
-    return isinstance(term, int) and not isinstance(term, bool)
-
-
 def is_literal(term: Term) -> bool:
     if isinstance(term, list):
         return all(map(is_literal, term))

@@ -12,18 +12,18 @@ from gradspec.ops.signature import Mismatch, require
 Canonical = Callable[[Any, Type], Any]
 
 
-def _is_integer(value: Any) -> bool:
+def is_integer(value: Any) -> bool:
     return isinstance(value, int) and not isinstance(value, bool)
 
 
 def _integers(value: Any) -> tuple[int, ...]:
     items = tuple(value) if isinstance(value, list | tuple) else (value,)
-    require(all(map(_is_integer, items)), f"must be an integer or a list of them, not {value!r}")
+    require(all(map(is_integer, items)), f"must be an integer or a list of them, not {value!r}")
     return items
 
 
 def _axis_within(value: Any, rank: int) -> int:
-    require(_is_integer(value), f"must be an integer, not {value!r}")
+    require(is_integer(value), f"must be an integer, not {value!r}")
     require(-rank <= value < rank, f"{value} is out of range for rank {rank}")
     return int(value % rank)
 
@@ -35,7 +35,7 @@ def flag(value: Any, x: Type) -> bool:
 
 def number(low: float = 0.0, high: float = math.inf) -> Canonical:
     def canonical(value: Any, x: Type) -> float:
-        require(_is_integer(value) or isinstance(value, float), f"must be a number, not {value!r}")
+        require(is_integer(value) or isinstance(value, float), f"must be a number, not {value!r}")
         require(low <= value <= high, f"must be from {low:g} to {high:g}, not {value}")
         return float(value)
 
@@ -43,7 +43,7 @@ def number(low: float = 0.0, high: float = math.inf) -> Canonical:
 
 
 def count(value: Any, x: Type) -> int:
-    require(_is_integer(value) and value > 0, f"must be a positive integer, not {value!r}")
+    require(is_integer(value) and value > 0, f"must be a positive integer, not {value!r}")
     return int(value)
 
 

@@ -13,6 +13,7 @@ from gradspec import Backend, Block, Executable, NoGradient, Program, Unsupporte
 from gradspec.adapting.functional import EMULATED, FunctionalExecutable, Step
 from gradspec.adapting.refusals import Refusal, translating
 from gradspec.backend import Feed
+from gradspec.ir.gradients import requests_inner_leaf
 from gradspec.ir.types import Array
 from gradspec_backends.jax.counting import backward_counts
 from gradspec_backends.jax.staging import StagedStep
@@ -92,7 +93,7 @@ class JaxExecutable(FunctionalExecutable):
             raise Unsupported("JAX builds no backward for while_loop")
         if "parallel_do" in self._source.features:
             raise Unsupported("on one device, each place has a backward of its own")
-        if _requests_inner_leaf(self._source):
+        if requests_inner_leaf(self._source.body):
             raise Unsupported("a value inside a region cannot be an argument of jax.vjp")
         if self._staged.ranges:
             raise Unsupported("JAX cannot trace a shape that depends on a value before a run")
@@ -101,9 +102,3 @@ class JaxExecutable(FunctionalExecutable):
     def _jaxpr(self) -> Any:
         with jax.enable_x64(True), translating(REFUSALS):
             return self._staged.jaxpr()
-
-
-def _requests_inner_leaf(program: Program) -> bool:
-    """`append_backward` asks for every leaf, though only those at top level can be fetched."""
-    inner = (value for op in program.walk() for region in op.regions for value in region.defined())
-    return "append_backward" in program.features and any(v.stop_gradient is False for v in inner)

@@ -13,6 +13,7 @@ from gradspec import Backend, BadFeed, EndOfData, Executable, NoGradient, Progra
 from gradspec.adapting.places import unroll_places
 from gradspec.adapting.refusals import Refusal, translating
 from gradspec.backend import Feed
+from gradspec.ir.gradients import requests_inner_leaf
 from gradspec.ir.graph import Reader
 from gradspec.ir.types import Array
 from gradspec.walker import fed_arrays
@@ -88,7 +89,7 @@ class TensorFlowExecutable(Executable):
     def op_counts(self) -> Mapping[str, int]:
         if "parallel_do" in self.program.features:
             raise Unsupported("TensorFlow has no parallel region, and differentiates each place")
-        if "append_backward" in self.program.features and _has_leaf_in_region(self.program):
+        if requests_inner_leaf(self.program.body):
             raise Unsupported("tf.gradients cannot request a leaf that stands inside a region")
         names = (node.name for _, nodes in self._graphs() for node in nodes)
         differentiated = {scope for name in names for scope in BACKWARD_NODE.findall(name)}
@@ -110,11 +111,6 @@ class TensorFlowExecutable(Executable):
         graph = self.graph.as_graph_def()
         yield "step", graph.node
         yield from ((f.signature.name, f.node_def) for f in graph.library.function)
-
-
-def _has_leaf_in_region(program: Program) -> bool:
-    regions = (region for op in program.walk() for region in op.regions)
-    return any(value.stop_gradient is False for region in regions for value in region.defined())
 
 
 def _spec(type: Type) -> Any:
