@@ -17,6 +17,7 @@ from gradspec_reference.autodiff.optimizers import OPTIMIZERS
 from gradspec_reference.autodiff.regions import STRUCTURAL_RULES
 from gradspec_reference.autodiff.requests import REQUEST_RULES, Autodiff, Rewriter
 from gradspec_reference.dialect import SIGNATURES
+from gradspec_reference.half_precision import with_wide_kernels, with_wide_rules
 from gradspec_reference.passes.cleanup import hoist_state, remove_dead_code
 from gradspec_reference.passes.memory import free_after_last_use, update_in_place
 from gradspec_reference.passes.ordering import order_effects, schedule, wait_for_readers
@@ -34,6 +35,14 @@ class Engine:
     kernels: Mapping[str, Kernel]
 
 
+RULES = {
+    **rules.ELEMENTWISE,
+    **rules.REDUCTIONS,
+    **rules.MOVEMENT,
+    **rules.CONTAINERS,
+    **network_rules.NETWORK,
+}
+
 FUNCTIONS = {
     **tensor_kernels.ELEMENTWISE,
     **tensor_kernels.REDUCTIONS,
@@ -47,13 +56,7 @@ ENGINE = Engine(
         expansions=EXPANSIONS,
         requests=REQUEST_RULES,
         activity=analyse_activity,
-        rules={
-            **rules.ELEMENTWISE,
-            **rules.REDUCTIONS,
-            **rules.MOVEMENT,
-            **rules.CONTAINERS,
-            **network_rules.NETWORK,
-        },
+        rules=with_wide_rules(RULES),
         structural_rules=STRUCTURAL_RULES,
         optimizers=OPTIMIZERS,
     ),
@@ -68,7 +71,7 @@ ENGINE = Engine(
         free_after_last_use,
     ),
     kernels={
-        **{name: plain(function) for name, function in FUNCTIONS.items()},
+        **with_wide_kernels({name: plain(function) for name, function in FUNCTIONS.items()}),
         **container_kernels.PREPARED,
         **CONTROL,
     },

@@ -76,8 +76,13 @@ class Rows:
                 yield term
 
     def joined(self) -> tuple[Tensor, Tensor]:
-        indices, values = zip(*self.pairs(), strict=True)
-        return torch.cat(indices), torch.cat(values)
+        indices, values = (torch.cat(column) for column in zip(*self.pairs(), strict=True))
+        if values.element_size() > 2:
+            return indices, values
+        # Repeated rows are summed here, since adding them one by one in half precision stalls.
+        distinct, places = indices.unique(return_inverse=True)  # type: ignore[no-untyped-call]
+        sums = values.new_zeros((len(distinct), *values.shape[1:]), dtype=torch.float32)
+        return distinct, sums.index_add_(0, places, values.float()).to(values.dtype)
 
 
 def frames(stack: Stack) -> Iterator[tuple[Any, ...]]:
