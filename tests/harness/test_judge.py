@@ -222,3 +222,32 @@ def test_programs_cross_the_channel_unchanged():
                 copy = channel.decode(channel.encode(program))
                 verify(copy)
                 assert facts(copy) == facts(program)
+
+
+@pytest.mark.parametrize("backend", [Scripted(at_compile=NO_GRADIENT), Scripted(NO_GRADIENT)])
+def test_no_gradient_on_a_step_may_come_from_building(backend):
+    assert verdict("steps: [{feed: {x: 1}, raises: no_gradient}]", backend).status == "passed"
+
+
+def test_no_gradient_on_some_steps_only_is_refused():
+    with pytest.raises(gradspec.LoadError, match="in every step"):
+        load("steps: [{feed: {x: 1}, fetch: {y: 0}}, {raises: no_gradient}]")
+
+
+@pytest.mark.parametrize(
+    ("quoted", "told"),
+    [
+        (
+            'In user code:\n\n    File "{}", line 1, in f\n      g()\n\n    No memory.\n      Hint',
+            "ValueError: No memory.\n  Hint",
+        ),
+        ('Defined at:\n  File "{}", line 1, in f\n\nSizes differ.', "ValueError: Sizes differ."),
+        (
+            'At:\n  File "engine.py", line 1\nBad.',
+            'ValueError: At:\n  File "engine.py", line 1\nBad.',
+        ),
+    ],
+)
+def test_our_stack_in_an_engines_message_does_not_hide_the_cause(quoted, told):
+    error = ValueError(quoted.format(gradspec.__file__))
+    assert verdict(TWO_STEPS, Scripted(error)).message == told

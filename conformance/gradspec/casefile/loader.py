@@ -97,6 +97,7 @@ class _Loader:
         if case.raises and case.steps and case.steps[0].raises not in (None, case.raises):
             cause = f"the case as a whole must already fail with '{case.raises}'"
             raise Fault(cause, "steps", 0, "raises")
+        case = _with_build_error(case)
         self._note_blanks(name, case)
         runs = []
         for dtype in case.dtypes:
@@ -195,6 +196,17 @@ class _Loader:
             since=case.since,
             digest=_digest(self.document.data[checked.name]),
         )
+
+
+def _with_build_error(case: WrittenCase) -> WrittenCase:
+    """`no_gradient` may come from building, so on a step it stands for the whole case's."""
+    expects = [step.raises == "no_gradient" for step in case.steps]
+    if case.raises or not any(expects):
+        return case
+    if not all(expects):
+        cause = "a program that raises no_gradient does so in every step; expect it of the case"
+        raise Fault(cause, "steps", expects.index(True), "raises")
+    return case.model_copy(update={"raises": "no_gradient"})
 
 
 def _checks_runs(case: WrittenCase) -> bool:

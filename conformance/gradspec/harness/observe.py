@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import operator
+import textwrap
 import traceback
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
+from itertools import dropwhile
 from pathlib import Path
 from typing import Any
 
@@ -53,7 +55,7 @@ class Host:
         kind = next((k for k, cls in FAILURE_KINDS.items() if isinstance(error, cls)), "error")
         if kind == "unsupported":
             return Failure(kind, self.phase, clip(str(error) or "no reason given", MAX_MESSAGE))
-        message = "".join(traceback.format_exception_only(error)).strip()
+        message = _cause_first("".join(traceback.format_exception_only(error)).strip())
         frames = tuple(
             clip(f"{frame.filename}:{frame.lineno} in {frame.name}: {frame.line}", 400)
             for frame in traceback.extract_tb(error.__traceback__)
@@ -99,6 +101,19 @@ def clip(text: str, limit: int) -> str:
     if len(text) > limit:
         text = f"{text[: limit // 2]} [...] {text[-limit // 2 :]}"
     return text.encode(errors="backslashreplace").decode()
+
+
+def _cause_first(message: str) -> str:
+    """A graph engine may quote the stack that built an op, ours included, before what is wrong."""
+    kind, _, text = message.partition(": ")
+    lines = text.splitlines()
+    if not any(line.lstrip().startswith(f'File "{OUR_SOURCE}') for line in lines):
+        return message
+    last = max(k for k, line in enumerate(lines) if line.lstrip().startswith('File "'))
+    under_frame = lines[last].partition("File")[0] + " "
+    cause = dropwhile(lambda line: line.startswith(under_frame) or not line, lines[last + 1 :])
+    text = textwrap.dedent("\n".join(cause)).strip()
+    return f"{kind}: {text}" if text else message
 
 
 def _run(host: Host, executable: Executable, step: JobStep) -> StepObservation:
