@@ -10,7 +10,7 @@ op.zero-size: An op accepts a tensor with no elements. Results and gradients hav
 op.dynamic-shape: A dynamic dimension takes its size at run time, and may take another in the next step. A size of 1 broadcasts.
 op.integer: Integer and boolean results are exact and keep their dtype. `//` rounds down, and `%` has the sign of the divisor.
 op.low-precision: An op on `f16` or `bf16` gives that dtype, within its tolerance.
-op.non-finite: NaN and the infinities propagate as in IEEE 754. An op whose exact result is in range does not overflow on the way.
+op.non-finite: NaN and the infinities propagate as in IEEE 754. `softmax`, `log_softmax`, `cross_entropy`, `sigmoid` and `tanh` of large operands, and `mean` in half precision, do not overflow on the way.
 op.tie: The gradients of the elements that tie for a maximum or a minimum sum to the seed. `argmax` and `argmin` give the first of them.
 op.literal: A literal takes the dtype of the operand beside it, with all the precision of that dtype.
 

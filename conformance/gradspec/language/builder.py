@@ -18,6 +18,10 @@ from gradspec.ops import SIGNATURES, Mismatch
 from gradspec.ops.signature import require
 
 
+class TooManyOps(Mismatch):
+    """Unlike other faults, it ends the lowering at once, even inside a loop."""
+
+
 @dataclass
 class OpenBlock:
     parent: str
@@ -79,7 +83,7 @@ class Builder:
 
     def afford(self, amount: int) -> None:
         if self.work + amount > limits.MAX_OPS:
-            raise Mismatch(f"the program unrolls past the limit of {limits.MAX_OPS:,} ops")
+            raise TooManyOps(f"the program unrolls past the limit of {limits.MAX_OPS:,} ops")
 
     def spend(self, amount: int = 1) -> None:
         self.afford(amount)

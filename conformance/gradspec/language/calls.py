@@ -8,11 +8,12 @@ from typing import Any
 
 from gradspec.errors import suggestion
 from gradspec.ir.graph import Value
-from gradspec.ir.types import INTEGERS, Type
+from gradspec.ir.types import INTEGERS, NUMBERS, Type
 from gradspec.language.builder import Builder
 from gradspec.language.terms import Term, describe, is_literal, natural_dtype
 from gradspec.ops import SIGNATURES, Mismatch, Operand, Signature, attributes
 from gradspec.ops.attributes import is_integer
+from gradspec.ops.inference import range_size
 from gradspec.ops.signature import REQUIRED, require
 
 
@@ -106,6 +107,7 @@ _ROW_WISE_OFF_AXIS_0 = (
     *("softmax", "log_softmax", "cumulative_sum", "flip", "expand_dims", "squeeze", "take"),
     *("concat", "stack", "take_along_axis"),
 )
+_ALL_ROWS = [(start, None, step) for start in (None, 0) for step in (None, 1)]
 
 
 def _keep_sequences(
@@ -127,8 +129,8 @@ def _keep_sequences(
         sources = operands[:1] if ranks[0] >= max(2, *ranks) else ()
     elif name in _ROW_WISE_OFF_AXIS_0 or signature.group == "Reductions":
         off_axis_0 = 0 not in axis if isinstance(axis, tuple) else bool(axis)
-        sources = operands[:1] if off_axis_0 else ()
-    elif name == "slice" and attrs["slices"][0] == (None, None, None):
+        sources = operands[: 1 if name == "take" else None] if off_axis_0 else ()
+    elif name == "slice" and attrs["slices"][0] in _ALL_ROWS:
         sources = operands
     for source in sources:
         if source in builder.lengths:
@@ -188,6 +190,31 @@ def _converting_first(name: str) -> Callable[..., Term]:
     return form
 
 
+def _astype(builder: Builder, x: Term, dtype: Term) -> Term:
+    """A fraction is not rounded to `float` on its way to another float dtype."""
+    is_fraction = is_literal(x) and natural_dtype(x, "f64") == "f64"
+    if is_fraction and isinstance(dtype, Type) and dtype.is_float:
+        x = builder.constant(x, dtype.dtype)
+    return apply(builder, "astype", x, dtype)
+
+
+def _converting_to(name: str, dtype: str, sources: Sequence[str]) -> Callable[..., Term]:
+    """An op that the array API defines on more dtypes than the IR does."""
+
+    def form(builder: Builder, x: Term, **rest: Term) -> Term:
+        if isinstance(x, Value) and x.type.kind == "tensor" and x.type.dtype in sources:
+            x = apply(builder, "astype", x, Type(dtype))
+        return apply(builder, name, x, **rest)
+
+    return form
+
+
+def _concat(builder: Builder, arrays: Term, axis: Term) -> Term:
+    if axis is None and isinstance(arrays, list):
+        arrays = [apply(builder, "reshape", x, [-1]) for x in arrays]
+    return apply(builder, "concat", arrays, 0 if axis is None else axis)
+
+
 def _full(builder: Builder, shape: Term, fill_value: Term, dtype: Term) -> Term:
     return apply(builder, "full", _as_dtype(builder, fill_value, dtype), shape)
 
@@ -199,14 +226,14 @@ def _arange(builder: Builder, start: Term, stop: Term, step: Term, dtype: Term) 
     result = apply(builder, "arange", *terms)
     if not all(map(is_literal, bounds)):
         return result
-    span = (bounds[1] - bounds[0]) / bounds[2]
-    require(math.isfinite(span), "needs finite bounds")
-    sized = Value(Type(result.type.dtype, (max(math.ceil(span), 0),)))
+    require(math.isfinite((bounds[1] - bounds[0]) / bounds[2]), "needs finite bounds")
+    sized = Value(Type(result.type.dtype, (range_size(*bounds),)))
     return builder.emit("arange", builder.block.ops.pop().operands, [sized]).result
 
 
 def _one_hot(builder: Builder, dtype: Term, **rest: Term) -> Term:
-    return apply(builder, "one_hot", dtype=dtype or Type(builder.float_dtype), **rest)
+    dtype = Type(builder.float_dtype) if dtype is None else dtype
+    return apply(builder, "one_hot", dtype=dtype, **rest)
 
 
 def _pool(name: str) -> Callable[..., Term]:
@@ -265,6 +292,10 @@ OP_FORMS: dict[str, Form] = {
     },
     **{name: (_converting_first(name), _with(name, dtype=None)) for name in _TAKE_DTYPE},
     **{name: (_pool(name), _with(name, stride=None)) for name in ("max_pool2d", "avg_pool2d")},
+    **{name: (_converting_to(name, "bool", NUMBERS), _with(name)) for name in ("any", "all")},
+    **{n: (_converting_to(n, "f32", INTEGERS), _with(n)) for n in ("isnan", "isfinite")},
+    "astype": (_astype, _with("astype")),
+    "concat": (_concat, _with("concat")),
     "full": (_full, {"shape": REQUIRED, "fill_value": REQUIRED, "dtype": None}),
     "arange": (_arange, {"start": REQUIRED, "stop": None, "step": 1, "dtype": None}),
     "one_hot": (_one_hot, _with("one_hot", dtype=None)),

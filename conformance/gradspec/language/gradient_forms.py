@@ -103,7 +103,8 @@ def leaf_gradient(builder: Builder, leaf: Term) -> Value:
 
 def _zeros_like(builder: Builder, value: Value) -> Value:
     tensor = builder.infer("read_state", [value])[0] if value.type.kind == "state" else value
-    return builder.infer("zeros_like", [tensor])[0]
+    zeros: Value = apply(builder, "zeros_like", tensor)
+    return zeros
 
 
 def _minimize(builder: Builder, loss: Term, optimizer: Term, no_grad: Term) -> None:
@@ -111,12 +112,18 @@ def _minimize(builder: Builder, loss: Term, optimizer: Term, no_grad: Term) -> N
     cause = f"needs sgd(...), momentum(...) or adam(...), not {describe(optimizer)}"
     require(isinstance(optimizer, Optimizer), cause)
     targets = _loss(loss)
-    rate = builder.value(optimizer.learning_rate, "'lr'", targets[0].type.dtype)
+    parameters = tuple(state.handle for state in builder.states.values() if state.trainable)
+    rate = builder.value(optimizer.learning_rate, "'lr'", _covering_dtype(parameters or targets))
     is_scalar = rate.type.is_float and rate.type == Type(rate.type.dtype)
     require(is_scalar, f"'lr' must be a float of rank 0, not {rate.type}")
-    parameters = tuple(state.handle for state in builder.states.values() if state.trainable)
     request = GradientRequest(targets, (), parameters, _no_grad(no_grad), (rate,))
     _emit(builder, "minimize", request, **optimizer.attrs)
+
+
+def _covering_dtype(values: Sequence[Value]) -> str:
+    """The narrowest float dtype that holds every number which one of the values can."""
+    dtypes = {value.type.dtype for value in values}
+    return dtypes.pop() if len(dtypes) == 1 else "f64" if "f64" in dtypes else "f32"
 
 
 def _optimizer(name: str, **defaults: float) -> Form:

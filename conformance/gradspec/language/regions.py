@@ -16,7 +16,7 @@ from gradspec import limits
 from gradspec.ir.graph import Block, Reader, State, Value
 from gradspec.ir.types import Type
 from gradspec.ir.verifier import is_integer_scalar, is_predicate
-from gradspec.language.builder import OpenBlock
+from gradspec.language.builder import OpenBlock, TooManyOps
 from gradspec.language.expressions import Evaluator, blaming
 from gradspec.language.liveness import Liveness
 from gradspec.language.terms import Helper, Term, Unavailable, is_literal
@@ -40,6 +40,8 @@ def _fresh(types: Mapping[str, Type]) -> dict[str, Value]:
 
 class RegionLowering(Evaluator):
     liveness: Liveness
+    _faults: list[tuple[int, Mismatch]] | None = None
+    """With their lines, those of the loop body that is being lowered; None outside all loops."""
 
     @abstractmethod
     def statements(self, body: Sequence[ast.stmt], live_out: Live) -> None:
@@ -48,6 +50,39 @@ class RegionLowering(Evaluator):
     @abstractmethod
     def assign(self, name: str, term: Term) -> None:
         """Bind a name in the current scope."""
+
+    def attempt(self, lower: Callable[[ast.stmt, Live], None], node: ast.stmt, live: Live) -> None:
+        """Lower a statement. In a loop a fault waits, since wider carries may yet remove it."""
+        if self._faults is None:
+            return lower(node, live)
+        builder, scope, faults = self.builder, self.scope, self._faults
+        before = builder.blocks[:], builder.depth, scope.names, scope.suffix
+        try:
+            return lower(node, live)
+        except TooManyOps:
+            raise
+        except Mismatch as fault:
+            faults.append((builder.line, fault))
+            builder.blocks, builder.depth, scope.names, scope.suffix = before
+            self.scope = scope
+
+    @contextmanager
+    def _deferring(self) -> Iterator[list[tuple[int, Mismatch]]]:
+        """Yields the faults that wait. A later one may only follow from them, so theirs is told."""
+        outer, faults = self._faults, list[tuple[int, Mismatch]]()
+        self._faults = faults
+        try:
+            yield faults
+        except Mismatch:
+            self._raise_first(faults)
+            raise
+        finally:
+            self._faults = outer
+
+    def _raise_first(self, faults: Sequence[tuple[int, Mismatch]]) -> None:
+        if faults:
+            self.builder.line, fault = faults[0]
+            raise fault
 
     @contextmanager
     def _region(
@@ -163,17 +198,19 @@ class RegionLowering(Evaluator):
             restore = builder.checkpoint()
             regions = condition(carries())
             args, indices = carries(), _fresh(dict.fromkeys(index, Type("i64")))
-            with self._region(name, args | indices, [*indices.values(), *args.values()]) as body:
+            region = self._region(name, args | indices, [*indices.values(), *args.values()])
+            with region as body, self._deferring() as faults:
                 self.statements(node.body, live)
                 builder.line = node.lineno
                 yielded = {n: self.value_of(n) for n in initial}
                 held_back = self._held_back(node)
-            wider = {n: _widened(n, types[n], value.type) for n, value in yielded.items()}
+                wider = {n: _widened(n, types[n], value.type) for n, value in yielded.items()}
             kept = {n: v for n, v in ragged.items() if builder.lengths.get(yielded[n]) is v}
             if (wider, kept) == (types, ragged):
                 break
             types, ragged = wider, kept
             restore()
+        self._raise_first(faults)
         results = carries()
         operands = [*(counted[1:] if counted else ()), *initial.values()]
         regions.append(body.close(yielded.values()))

@@ -29,7 +29,6 @@ from gradspec.ops.signature import require
 class Lowering(RegionLowering):
     def __init__(self, float_dtype: str) -> None:
         super().__init__(float_dtype)
-        self.inlining: list[ast.FunctionDef] = []
         self.call_counts = CallCounts()
 
     def program(self, tree: ast.Module, outputs: tuple[str, ...], source: str) -> Program:
@@ -57,7 +56,7 @@ class Lowering(RegionLowering):
         for node in body:
             self.builder.line = node.lineno
             work = self.builder.work
-            self._statement(node, live_after.get(node, frozenset()))
+            self.attempt(self._statement, node, live_after.get(node, frozenset()))
             if self.builder.work == work:  # Unrolling must end even where it emits nothing.
                 self.builder.spend()
 
@@ -69,6 +68,8 @@ class Lowering(RegionLowering):
                 self._declare(name, kind, call)
             case ast.Assign(targets, value):
                 term = self.evaluate(value)
+                if is_literal(term) and all(isinstance(target, ast.Name) for target in targets):
+                    term = self.builder.constant(term, inline=False)  # One value for a = b = 1.
                 for target in targets:
                     self._store(target, term)
             case ast.AugAssign(ast.Name(name) as target, op, value):
@@ -165,7 +166,7 @@ class Lowering(RegionLowering):
 
     def inline(self, helper: Helper, arguments: Mapping[str, Term]) -> Term:
         builder, node = self.builder, helper.node
-        require(node not in self.inlining, f"'{node.name}' calls itself; helpers cannot recurse")
+        require(node not in self.scope.calls, f"'{node.name}' calls itself; helpers cannot recurse")
         builder.afford(self.call_counts.least(helper))
         builder.spend()  # A call that emits nothing still takes time.
         # As in Python, a name that the helper assigns is its own from the start.
@@ -174,8 +175,9 @@ class Lowering(RegionLowering):
         prefix = f"{node.name}.{builder.calls[node.name]}."
         builder.calls[node.name] += 1
         caller, line = self.scope, builder.line
-        self.scope = Scope({**names, **arguments}, helper.scope, prefix)
-        self.inlining.append(node)
+        self.scope = Scope(
+            {**names, **arguments}, helper.scope, prefix, calls=(*caller.calls, node)
+        )
         *body, last = node.body
         with builder.nested():
             if isinstance(last, ast.Return):
@@ -185,6 +187,5 @@ class Lowering(RegionLowering):
             else:
                 self.statements(node.body, frozenset())
                 returned = None
-        self.inlining.pop()
         self.scope, builder.line = caller, line
         return returned

@@ -61,6 +61,8 @@ class Scope:
     parent: Scope | None = None
     prefix: str = ""
     suffix: str = ""
+    calls: tuple[ast.FunctionDef, ...] = ()
+    """The helpers that are being inlined here, outermost first."""
 
     def chain(self) -> Iterator[Scope]:
         scope: Scope | None = self

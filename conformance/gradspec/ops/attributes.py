@@ -6,6 +6,7 @@ import math
 from collections.abc import Callable
 from typing import Any
 
+from gradspec.ir.graph import Value
 from gradspec.ir.types import Type
 from gradspec.ops.signature import Mismatch, require
 
@@ -108,7 +109,8 @@ def tensor_type(value: Any, x: Type) -> Type:
 
 def dtype(value: Any, x: Type) -> str:
     if not isinstance(value, Type) or value.shape:
-        raise Mismatch(f"must be a dtype, such as float or i64, not {value}")
+        given = "a tensor" if isinstance(value, Value) else value
+        raise Mismatch(f"must be a dtype, such as float or i64, not {given}")
     return value.dtype
 
 

@@ -175,6 +175,12 @@ def arange(start: Type, stop: Type, step: Type) -> Type:
     return Type(start.dtype, (None,))
 
 
+def range_size(start: float, stop: float, step: float) -> int:
+    """Integers are divided exactly, since a float cannot tell large ones apart."""
+    exact = all(isinstance(bound, int) for bound in (start, stop, step))
+    return max(int(-((start - stop) // step)) if exact else math.ceil((stop - start) / step), 0)
+
+
 def size(x: Type, **_: Any) -> Type:
     return Type("i64")
 

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import math
 from typing import Any
 
 import torch
 from torch import Tensor
 
 from gradspec import EndOfData, Op
+from gradspec.ops.inference import range_size
 from gradspec_reference.runtime.containers import Cell, Elements, Rows, Stack, accumulate, frames
 from gradspec_reference.runtime.context import Context, Kernel
 from gradspec_reference.runtime.device import HOST, TORCH_DTYPES, host_scalar, to_tensor
@@ -88,7 +88,7 @@ def _arange(op: Op, context: Context) -> Function:
     def kernel(*bounds: Tensor) -> Tensor:
         start, stop, step = (bound.item() for bound in bounds)
         # A static size comes from the literals as written; rounded bounds could give one more.
-        size = type.size if type.size is not None else max(math.ceil((stop - start) / step), 0)
+        size = type.size if type.size is not None else range_size(start, stop, step)
         steps = torch.arange(
             size, dtype=torch.float64 if type.is_float else torch.int64, device=HOST
         )
