@@ -16,6 +16,7 @@ __all__ = [
     "case_names",
     "find_case",
     "load_suite",
+    "locate",
     "rules",
     "suite_hash",
     "suite_root",
@@ -46,7 +47,7 @@ def find_case(id: str) -> tuple[Case, Variant]:
     """
     path, _, item = id.rpartition("::")
     name, _, wanted = item.removesuffix("]").partition("[")
-    files = case_files(_locate(Path(path)) if path else suite_root())
+    files = case_files(locate(Path(path)) if path else suite_root())
     homes = {key: file for file in files for key in case_names(file)}
     if name not in homes:
         hint = "; write FILE::NAME" if not path and Path(item).suffix else ""
@@ -59,9 +60,12 @@ def find_case(id: str) -> tuple[Case, Variant]:
     return case, variants[wanted] if wanted else case.variants[0]
 
 
-def _locate(path: Path) -> Path:
+def locate(path: Path) -> Path:
+    """`cases/...` means the shipped suite, unless something is at that path."""
     shipped = suite_root().joinpath(*path.parts[1:])
-    return shipped if path.parts[:1] == ("cases",) and not path.exists() else path
+    return (
+        shipped if path.parts[:1] == ("cases",) and not path.exists() and shipped.exists() else path
+    )
 
 
 def case_names(file: Path) -> list[str]:

@@ -43,7 +43,9 @@ def run(args: argparse.Namespace) -> int:
             f"nothing to compare: {args.old} has {_names(old)}, and {args.new} has {_names(new)}"
         )
     comparisons = [compare([*earlier, last]) for earlier, last in pairs]
-    return conclude(comparisons, [*old.skipped, *new.skipped], args)
+    unpaired = [key for key in old.series if key not in new.series and len(old.series) > 1]
+    absent = [f"{label} ({kind}): {args.new} has no run of it" for label, kind in unpaired]
+    return conclude(comparisons, [*old.skipped, *new.skipped, *absent], args)
 
 
 def conclude(

@@ -26,7 +26,10 @@ Parts = tuple[Collection, Execution, Callable[[], Recorder]]
 def activate(config: pytest.Config) -> None:
     settings = Settings.of(config)
     parts = _benchmark_parts if config.getoption("benchmark_only", False) else _conformance_parts
+    if settings.html and not is_xdist_worker(config):
+        config.pluginmanager.register(HtmlReport(config, settings.html), "gradspec-html")
     try:
+        settings.refuse_conflicts()
         collection, execution, recorder = parts(config, settings)
     except pytest.UsageError as error:
         if not is_xdist_worker(config):
@@ -38,8 +41,6 @@ def activate(config: pytest.Config) -> None:
     if not is_xdist_worker(config):
         config.pluginmanager.register(recorder(), "gradspec-recorder")
         config.pluginmanager.register(NestSummary(), "gradspec-nest")
-        if config.option.gradspec_html:
-            config.pluginmanager.register(HtmlReport(config), "gradspec-html")
 
 
 def _conformance_parts(config: pytest.Config, settings: Settings) -> Parts:

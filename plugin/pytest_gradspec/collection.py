@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 from collections.abc import Callable, Generator, Iterable, Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -26,6 +27,8 @@ class Collection:
         self.config = config
         self.settings = settings
         self.files: dict[Path, CaseFile] = {}
+        self.selection: str | None = None
+        """In a sharded run, a hash of the items that the shards divide."""
         self._narrowed = False
 
     def default_path(self) -> Path:
@@ -68,6 +71,8 @@ class Collection:
             # By id, so that shards agree even if a plugin shuffles each one's items.
             index, count = self.settings.shard
             ordered = sorted(items, key=lambda item: item.nodeid)
+            names = "\n".join(item.name for item in ordered)
+            self.selection = hashlib.sha256(names.encode()).hexdigest()[:16]
             self._deselect(items, set(items) - set(ordered[index - 1 :: count]))
 
     def pytest_deselected(self, items: Sequence[pytest.Item]) -> None:

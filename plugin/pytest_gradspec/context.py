@@ -31,6 +31,7 @@ class Context(Record):
     environment: Environment
     expectations: ExpectationsSource | None
     scope: Scope
+    selection: str | None
 
     def gate(self) -> Gate:
         source = self.expectations

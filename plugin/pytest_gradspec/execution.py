@@ -25,6 +25,7 @@ from gradspec.suite import SUITE_VERSION
 from pytest_gradspec import ALIASED, context
 from pytest_gradspec.collection import Collection
 from pytest_gradspec.context import Context, ExpectationsSource
+from pytest_gradspec.names import refuse_ambiguous_names
 from pytest_gradspec.nest import fails_nested
 from pytest_gradspec.nodes import CaseFailed, CaseItem
 from pytest_gradspec.settings import NO_EXPECTATIONS, Settings, is_xdist_worker, user_path
@@ -170,17 +171,18 @@ class Execution:
         source = self._named
         if self.settings.expectations is None and info.expectations:
             source = self._read(Path(info.expectations).absolute(), bundled=True)
-        if self.settings.update:
-            if source is None:
-                raise pytest.UsageError("--gradspec-update needs --gradspec-expectations=FILE")
-            _refuse_shared_names(items)
+        if self.settings.update and source is None:
+            raise pytest.UsageError("--gradspec-update needs --gradspec-expectations=FILE")
         self.context = Context(
             backend=describe_backend(self.settings.spec, info),
             environment=describe_environment(info),
             expectations=source,
             scope=self.collection.scope,
+            selection=self.collection.selection,
         )
         self.gate = self.context.gate()
+        if self.settings.update:
+            refuse_ambiguous_names(items, self.gate)
 
     def _read(self, path: Path, *, bundled: bool = False) -> ExpectationsSource:
         if not path.exists() and not self.settings.update:
@@ -200,12 +202,3 @@ class Execution:
             message = str(error) if isinstance(error, LoadError) else "\n".join(error.args)
             getattr(self.config, "workeroutput", {})[context.ERROR] = message
             raise pytest.UsageError(message) from None
-
-
-def _refuse_shared_names(items: list[CaseItem]) -> None:
-    seen: dict[str, CaseItem] = {}
-    for item in items:
-        if (other := seen.setdefault(item.name, item)) is not item:
-            raise pytest.UsageError(
-                f"expectations go by case name, and {other.nodeid} shares its with {item.nodeid}"
-            )

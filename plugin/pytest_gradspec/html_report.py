@@ -2,18 +2,25 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 import pytest
 
+from gradspec.harness.storage import write_atomically
 from pytest_gradspec.recorder import Recorder
-from pytest_gradspec.settings import user_path
+from pytest_gradspec.settings import is_idle
 
 
 class HtmlReport:
-    def __init__(self, config: pytest.Config) -> None:
-        self.path = user_path(config, config.option.gradspec_html)
+    def __init__(self, config: pytest.Config, path: Path) -> None:
+        self.path = path
         self._note: str | None = None
+        if path.is_file() and not is_idle(config):
+            # Emptied at once, so that an earlier run's page is never taken for this one's.
+            with suppress(OSError):  # Writing the page will tell.
+                write_atomically(path, "<!doctype html><p>The run has not finished.\n")
 
     @pytest.hookimpl(trylast=True)  # After the recorder has finished the run.
     def pytest_sessionfinish(self, session: pytest.Session) -> None:

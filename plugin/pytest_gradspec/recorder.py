@@ -22,7 +22,7 @@ from gradspec.suite import SUITE_VERSION, case_names, suite_hash, suite_root
 from pytest_gradspec import context
 from pytest_gradspec.context import Context
 from pytest_gradspec.locations import location_of
-from pytest_gradspec.settings import Settings
+from pytest_gradspec.settings import Settings, is_idle
 
 CHECKPOINT_SECONDS = 5.0
 SHOWN_NAMES = 20
@@ -42,7 +42,7 @@ class Recorder:
         self._suite = SuiteRecord(version=SUITE_VERSION, hash=suite_hash())
         self._started = datetime.now(UTC)
         self._clock = self._saved = time.monotonic()
-        self._idle = config.option.collectonly or config.getoption("setuponly", False)
+        self._idle = is_idle(config)
 
     def record_refusal(self, error: pytest.UsageError) -> None:
         """A run that ends before it collects must not leave an earlier run's file either."""
@@ -181,6 +181,7 @@ class Recorder:
             seconds=round(time.monotonic() - self._clock, 3),
             selected=len(self._selected),
             shard=self.settings.shard,
+            selection=seen.selection if seen else None,
             results=tuple(self._results[id] for id in self._selected if id in self._results),
         )
 

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from gradspec.casefile.files import SUFFIXES
 from gradspec.harness.runner import SPEC_FLAGS, BackendSpec
 from pytest_gradspec.flags import DEFAULT_RERUNS
 
@@ -31,6 +32,7 @@ class Settings:
     update: bool
     nest: bool
     json: Path | None
+    html: Path | None
     shard: tuple[int, int] | None
     rules: tuple[str, ...]
     features: tuple[str, ...]
@@ -41,21 +43,36 @@ class Settings:
         spec = backend_spec(option, "gradspec_")
         if config.getoption("usepdb", False):
             spec = replace(spec, isolation="none")
-        if option.gradspec_update and option.gradspec_expectations == NO_EXPECTATIONS:
-            raise pytest.UsageError("--gradspec-update needs an expectations file to write")
-        if option.gradspec_update and option.gradspec_nest:
-            raise pytest.UsageError("--gradspec-update records plain runs; drop --gradspec-nest")
         return Settings(
             spec,
             reruns=DEFAULT_RERUNS if option.gradspec_reruns is None else option.gradspec_reruns,
             expectations=option.gradspec_expectations,
             update=option.gradspec_update,
             nest=option.gradspec_nest,
-            json=user_path(config, option.gradspec_json) if option.gradspec_json else None,
+            json=_output_path(config, "json"),
+            html=_output_path(config, "html"),
             shard=option.gradspec_shard,
             rules=tuple(option.gradspec_rule or ()),
             features=tuple(option.gradspec_feature or ()),
         )
+
+    def refuse_conflicts(self) -> None:
+        if self.update and self.expectations == NO_EXPECTATIONS:
+            raise pytest.UsageError("--gradspec-update needs an expectations file to write")
+        if self.update and self.nest:
+            raise pytest.UsageError("--gradspec-update records plain runs; drop --gradspec-nest")
+
+
+def _output_path(config: pytest.Config, flag: str) -> Path | None:
+    """A flag whose value was forgotten takes the next argument, which must not be overwritten."""
+    if not (text := config.getoption(f"gradspec_{flag}")):
+        return None
+    path = user_path(config, text)
+    if path.suffix.lower() in (*SUFFIXES, ".py") and path.exists():
+        raise pytest.UsageError(
+            f"--gradspec-{flag} would overwrite {text}; give it a file to write"
+        )
+    return path
 
 
 def user_path(config: pytest.Config, text: str) -> Path:
@@ -66,3 +83,8 @@ def user_path(config: pytest.Config, text: str) -> Path:
 
 def is_xdist_worker(config: pytest.Config) -> bool:
     return hasattr(config, "workerinput")
+
+
+def is_idle(config: pytest.Config) -> bool:
+    """Whether the run executes no item, and so must leave the files of an earlier one."""
+    return bool(config.option.collectonly or config.getoption("setuponly", False))

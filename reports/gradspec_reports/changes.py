@@ -23,6 +23,7 @@ class Kind(Enum):
     ACCEPTED = "new known failure", "new known failures", "warn"
     OTHER_FAILURE = "item fails differently", "items fail differently", "warn"
     STILL_SLOWER = "workload is still slower", "workloads are still slower", "warn"
+    LOOSENED = "pass by a looser tolerance", "passes by a looser tolerance", "warn"
     FIXED = "fix", "fixes", "good"
     FASTER = "speed-up", "speed-ups", "good"
     CHANGED = "changed item", "changed items", "plain"
@@ -115,7 +116,9 @@ def breakage(summary: Summary) -> str | None:
         return run.error or "the run did not finish"
     if not run.selected:
         return "no item was selected"
-    if run.kind == "conformance" and summary.total and not summary.passed:
+    # An engine may decline every workload; it may not get them all wrong.
+    attempted = summary.total - (summary.declined if run.kind == "benchmarks" else 0)
+    if attempted and not summary.passed:
         return "nothing passed"
     return None
 
@@ -145,7 +148,8 @@ def _item_changes(old: Run, new: Run) -> Iterator[Change]:
         # An item that an unfinished run never reached was not added since.
         if (was or old.complete) and (kind := _kind_of(was, now)):
             step = now.outcome if was is None else f"{was.status} → {now.outcome}"
-            cause = now.known if kind is Kind.ACCEPTED else now.headline
+            loosening = now.tolerance.reason if now.tolerance else None
+            cause = {Kind.ACCEPTED: now.known, Kind.LOOSENED: loosening}.get(kind, now.headline)
             yield Change(kind, key, ": ".join(filter(None, [step, cause])), now.status != "passed")
     if new.complete and after:
         gone = (key for key in before if key not in after)
@@ -160,7 +164,7 @@ def _kind_of(was: Result | None, now: Result) -> Kind | None:
     if was.status == now.status:
         return None
     if now.status == "passed":
-        return Kind.FIXED
+        return Kind.FIXED if now.tolerance in (None, was.tolerance) else Kind.LOOSENED
     if was.status != "passed":
         return Kind.NEW_FAILURE if now.unexpected and not was.unexpected else Kind.OTHER_FAILURE
     return Kind.ACCEPTED if now.known else Kind.NEW_FAILURE

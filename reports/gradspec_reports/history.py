@@ -48,7 +48,8 @@ class Summary(Record):
     """The run, without its results."""
     passed: int
     total: int
-    """Of the value items."""
+    declined: int = 0
+    """Like the two above, of the value items."""
     timings: dict[str, Timing]
 
     @staticmethod
@@ -67,7 +68,12 @@ class Summary(Record):
         }
         head = run.model_copy(update={"results": ()})
         return Summary(
-            label=label, head=head, passed=values.passed, total=values.total, timings=timings
+            label=label,
+            head=head,
+            passed=values.passed,
+            total=values.total,
+            declined=values.counts["unsupported"],
+            timings=timings,
         )
 
 
@@ -210,11 +216,18 @@ def _aspects(run: Run) -> tuple[str, ...]:
     )
 
 
+def _slot(run: Run) -> object:
+    return run.kind, _aspects(run), run.shard
+
+
 def _join_shards(runs: dict[str, Run]) -> list[Run]:
     """Even a lone shard is merged, and so is known to lack the others."""
     groups: dict[object, dict[str, Run]] = defaultdict(dict)
     for file, run in runs.items():
-        groups[(run.kind, _aspects(run)) if run.shard else file][file] = run
+        # A shard that has an earlier twin belongs to the backend's next run.
+        twins = (other for other in runs.values() if _slot(other) == _slot(run))
+        turn = sum(other.started < run.started for other in twins)
+        groups[(run.kind, _aspects(run), turn) if run.shard else file][file] = run
     return [runs[key] if isinstance(key, str) else merge_runs(g) for key, g in groups.items()]
 
 

@@ -158,3 +158,9 @@ def test_the_manual_has_every_key_and_its_examples_load():
     assert {key for key in keys if f"| `{key}` |" not in manual} == set()
     examples = re.findall(r"```yaml\n(.*?)```", manual, re.DOTALL)
     assert [len(load_text(example)) for example in examples] == [1, 1]
+
+
+def test_a_path_under_cases_means_the_shipped_suite_from_any_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert main(["check", "cases/arrays"]) == 0
+    assert main(["check", "cases/no_such_area"]) == 2

@@ -309,3 +309,98 @@ def test_a_faulty_file_leaves_results_that_say_so(pytester):
     outcome = run(pytester, "mine.yaml", KNOWN)
     assert outcome.ret == pytest.ExitCode.USAGE_ERROR
     assert not outcome.run.complete and "knwon" in outcome.run.error
+
+
+COMMENTED = """\
+# Ours.
+format: 1
+suite: 1
+known:
+  # Faults
+
+  # Above one.
+  - status: wrong
+    reason: >-
+      One,
+      # which is text.
+    cases:
+      - a   # Beside a.
+      # Above b.
+      - b
+  # Above two.
+  - status: wrong
+    reason: Two.
+    cases:
+      - c
+  # Above three.
+  - status: wrong
+    reason: Three.
+    cases: [d]
+
+# Above the tolerances.
+tolerances:
+  - {reason: Loose., cases: e, rtol: 1e-2, atol: 1e-3}
+# The end.
+"""
+WHOLE_OF_ONE = [
+    "# Above one.",
+    "- status: wrong",
+    "reason: >-",
+    "One,",
+    "# which is text.",
+    "cases:",
+]
+
+
+@pytest.mark.parametrize(
+    ("fixed", "gone"),
+    [
+        ("a", ["- a # Beside a."]),
+        ("b", ["# Above b.", "- b"]),
+        ("c", ["# Above two.", "- status: wrong", "reason: Two.", "cases:", "- c"]),
+        ("d", ["# Above three.", "- status: wrong", "reason: Three.", "cases: [d]"]),
+        ("ab", ["", *WHOLE_OF_ONE, "- a # Beside a.", "# Above b.", "- b"]),
+    ],
+)
+def test_a_comment_goes_only_with_its_own_line(fixed, gone):
+    after = update(COMMENTED, *(result(f"{name}[f32]", "passed") for name in fixed))
+    lines = [" ".join(line.split()) for line in COMMENTED.splitlines()]
+    start = next(k for k in range(len(lines)) if lines[k : k + len(gone)] == gone)
+    del lines[start : start + len(gone)]
+    assert [" ".join(line.split()) for line in after.splitlines()] == lines
+
+
+@pytest.mark.parametrize(
+    "entries",
+    [
+        "- {status: wrong, reason: r, cases: [a, b], when: {device: [cpu, cuda]}}",
+        "- {status: wrong, reason: r, cases: &both [a, b], when: {device: cuda}}\n"
+        "- {status: wrong, reason: r, cases: *both, when: {device: cpu}}",
+        "- {status: wrong, reason: r, cases: &both [a, b], when: {device: cpu}}\n"
+        "- {status: wrong, reason: r, cases: *both, when: {device: cuda}}",
+    ],
+)
+def test_an_update_on_one_device_leaves_what_is_said_of_another(entries):
+    text = f"{HEAD}pin: [device]\nknown:\n{entries}\n"
+    seen = result("a[f32]", "passed"), result("b[f32]", "wrong"), result("c[f32]", "wrong")
+    after, cpu = update(text, *seen), ENGINE.model_copy(update={"device": "cpu"})
+    assert [name for entry in gate(after).known for name in entry.cases] == ["b", "c"]
+    assert [name for entry in gate(after, cpu).known for name in entry.cases] == ["a", "b"]
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"), [("zero_trips", "another, shipped case"), ("zero*", "would match others")]
+)
+def test_an_update_refuses_a_name_that_could_mean_another_case(pytester, name, cause):
+    write_cases(pytester, case(name))
+    text = f"{HEAD}known:\n- {{status: wrong, reason: r, cases: [zero_trips]}}\n"
+    known = pytester.makefile(".yml", known=text)
+    before = known.read_text()
+    outcome = run(pytester, "mine.yaml", "--gradspec-expectations=known.yml", "--gradspec-update")
+    assert outcome.ret == 4 and cause in outcome.text and known.read_text() == before
+
+
+def test_an_expectations_file_in_a_folder_is_not_taken_for_cases(pytester):
+    write_cases(pytester, case("good"), name="project/mine.yaml")
+    write_cases(pytester, HEAD, name="project/adapter/known.yaml")
+    assert run(pytester, "project").statuses == {"good": "passed"}

@@ -83,3 +83,23 @@ def test_merge_refuses_what_does_not_belong(shard, pytester, capsys):
         (pytester.path / "other.json").write_text(other)
         assert main(["merge", first, "other.json"]) == 2
         assert message in capsys.readouterr().err
+
+
+def test_shards_of_different_selections_do_not_merge(shard, capsys):
+    assert main(["merge", shard(1), shard(2), shard(3, "-k", "not c2")]) == 2
+    assert "its selection of items is" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("flag", ["--gradspec-json", "--gradspec-html"])
+def test_a_flag_that_lacks_its_value_overwrites_no_case_file(pytester, flag):
+    write_cases(pytester, case("good"))
+    outcome = run(pytester, flag, "mine.yaml")
+    assert outcome.ret == 4 and "would overwrite mine.yaml" in outcome.text
+    assert (pytester.path / "mine.yaml").read_text() == case("good")
+
+
+def test_a_refused_run_leaves_no_earlier_verdict(pytester):
+    page = pytester.makefile(".html", page="All passed.")
+    outcome = run(pytester, "--gradspec-update", "--gradspec-nest", f"--gradspec-html={page}")
+    assert outcome.ret == 4 and "drop --gradspec-nest" in outcome.run.error
+    assert "has not finished" in page.read_text()

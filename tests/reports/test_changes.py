@@ -2,16 +2,18 @@ import io
 import math
 import random
 import sys
+from pathlib import Path
 
 import pytest
 
-from gradspec.harness.results import BackendRecord
+from gradspec.harness.results import BackendRecord, ToleranceOverride
 from gradspec_cli.main import main
 from gradspec_reports.changes import Kind, compare, verdict
-from gradspec_reports.history import add_record
+from gradspec_reports.history import add_record, read_sources
 from made_runs import entries, made_run, result, saved, timed
 
 STEADY = result("steady")
+LOOSE = ToleranceOverride(rtol=1, atol=1, reason="TF32.")
 
 
 def changes(*runs):
@@ -34,6 +36,8 @@ def speed(*ratios, **last):
         (result("a"), result("a", "unsupported"), Kind.NEW_FAILURE, True),
         (result("a"), result("a", "crashed", known="A race."), Kind.ACCEPTED, False),
         (result("a", "error"), result("a"), Kind.FIXED, False),
+        (result("a", "wrong"), result("a", tolerance=LOOSE), Kind.LOOSENED, False),
+        (result("a", "wrong", tolerance=LOOSE), result("a", tolerance=LOOSE), Kind.FIXED, False),
         (result("a", "error"), result("a", "crashed"), Kind.OTHER_FAILURE, False),
         (
             result("a", "unsupported"),
@@ -205,3 +209,27 @@ def test_compare_refuses_what_it_cannot_compare(pair, tmp_path, capsys):
     ]:
         assert main(["compare", *arguments]) == 2
         assert cause in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(("status", "broken"), [("wrong", True), ("unsupported", False)])
+def test_benchmarks_may_all_be_declined_but_not_all_wrong(status, broken):
+    run = made_run(result("a", status), result("b", "unsupported"), kind="benchmarks")
+    assert compare(entries(run, run)).regressed == broken
+
+
+def test_compare_names_a_backend_that_is_gone(tmp_path, capsys):
+    old = add_record(tmp_path, entries(made_run(STEADY), made_run(STEADY, name="other")))
+    assert main(["compare", str(old), saved(made_run(STEADY, night=1), tmp_path / "new.json")]) == 0
+    assert "skipped other (conformance)" in capsys.readouterr().err
+
+
+def test_the_shards_of_two_runs_are_two_runs(tmp_path):
+    files = [
+        Path(saved(made_run(result(name), night=night, shard=(k, 2)), tmp_path / f"{name}{night}"))
+        for night in (1, 0)
+        for k, name in enumerate("ab", 1)
+    ]
+    (series,) = read_sources(files).series.values()
+    assert [(entry.summary.passed, entry.summary.head.complete) for entry in series] == [
+        (2, True)
+    ] * 2

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
-from gradspec.casefile.document import Document
+from gradspec.casefile.document import Document, read_text
 from gradspec.errors import LoadError
 
 SUFFIXES = (".yaml", ".yml")
@@ -27,7 +29,8 @@ def rules() -> Mapping[str, str]:
 def case_files(path: Path | str) -> list[Path]:
     """The file at `path`, or the case files under that folder, sorted and without hidden ones.
 
-    The shipped benchmarks count only if the path leads into their folder.
+    The shipped benchmarks count only if the path leads into their folder, and an expectations file
+    in a folder does not count.
     """
     path, root = Path(path), suite_root()
     in_benchmarks = path.resolve().is_relative_to(root / "benchmarks")
@@ -41,7 +44,15 @@ def case_files(path: Path | str) -> list[Path]:
             and not file.is_dir()
             and not any(part.startswith(".") for part in file.relative_to(path).parts)
             and (in_benchmarks or not file.resolve().is_relative_to(root / "benchmarks"))
+            and not _holds_expectations(file)
         ]
     else:
         found = [path]
     return sorted(file for file in found if file.resolve() != root / "rules.yaml")
+
+
+def _holds_expectations(file: Path) -> bool:
+    """It has a number under `suite`, where a case file could only have a case."""
+    with suppress(LoadError):  # Loading the file will tell.
+        return re.search(r"(?m)^\ufeff?suite: +\d", read_text(file)) is not None
+    return False

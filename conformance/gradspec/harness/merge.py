@@ -34,6 +34,7 @@ def merge_runs(runs: Mapping[str, Run]) -> Run:
             "seconds": sum(run.seconds for run in runs.values()),
             "selected": sum(run.selected for run in runs.values()),
             "shard": None,
+            "selection": None,
             "results": tuple(results[id][1] for id in sorted(results)),
         }
     )
@@ -49,5 +50,6 @@ def _identity(run: Run) -> dict[str, object]:
     }
     if run.results:
         identity |= {"engine version": run.backend.version, "device": run.backend.device}
+        identity["selection of items"] = run.selection
         identity["baseline"] = run.baseline and f"{run.baseline.name} {run.baseline.version}"
     return identity

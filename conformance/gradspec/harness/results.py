@@ -181,6 +181,8 @@ class Run(Record):
     seconds: float = 0.0
     selected: int = 0
     shard: tuple[int, int] | None = None
+    selection: str | None = None
+    """A hash of the items that a run's shards divide between them."""
     results: tuple[Result, ...] = ()
 
     @property

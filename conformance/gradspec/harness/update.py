@@ -6,6 +6,7 @@ versions stands, as do the file's reasons, comments and order.
 
 from __future__ import annotations
 
+import copy
 import io
 import re
 from collections import defaultdict
@@ -13,15 +14,17 @@ from collections.abc import Sequence
 from typing import Any
 
 from ruamel.yaml import YAML
-from ruamel.yaml.comments import CommentedMap
+from ruamel.yaml.comments import CommentedMap, CommentedSeq
 from ruamel.yaml.scalarstring import DoubleQuotedScalarString
 
+from gradspec.harness.comments import Comments
 from gradspec.harness.expectations import (
     ExpectationsFile,
     Gate,
     Known,
     Pattern,
     Scope,
+    When,
     is_glob,
     matches,
 )
@@ -41,6 +44,7 @@ def updated_expectations(text: str, run: Run, scope: Scope) -> str:
         editor.document["suite"] = max(editor.document["suite"], run.suite.version)
     if (after := editor.render()) == before:
         return text
+    after = editor.comments.restored(editor.document, after, editor.yaml.load(after))
     after = after.replace("\n", "\r\n") if "\r\n" in text else after
     return "\ufeff" * text.startswith("\ufeff") + after
 
@@ -54,7 +58,9 @@ class Editor:
         self.yaml.preserve_quotes, self.yaml.width = True, 4096
         indent = len(found[1]) if (found := re.search(r"^( *)- ", text, re.MULTILINE)) else 2
         self.yaml.indent(mapping=2, sequence=indent + 2, offset=indent)
-        self.document = self.yaml.load(text.removeprefix("\ufeff").replace("\r\n", "\n"))
+        self.comments = Comments(text.removeprefix("\ufeff").replace("\r\n", "\n"))
+        self.document = self.yaml.load(self.comments.bare)
+        self.comments.attach(self.document)
         self.variants: dict[str, list[Result]] = defaultdict(list)
         for result in run.results:
             self.variants[result.name].append(result)
@@ -66,9 +72,12 @@ class Editor:
 
     def narrow(self) -> None:
         """Take out of each entry the items that did not do as it says."""
+        contradicting = [r for r in self.run.results if not _admitted(self.gate, r)]
         for index, entry in reversed(list(enumerate(self.file.known))):
             if entry.when.holds_for(self.run.backend):
                 written = _list(self.document, "known")
+                if any(entry.selects(result) for result in contradicting):
+                    self._set_apart(entry, written, index)
                 self._narrow(entry, written[index])
                 if not written[index].get("cases") and not written[index].get("features"):
                     del written[index]
@@ -90,6 +99,17 @@ class Editor:
             cases = _list(self._entry(status, reason), "cases")
             for pattern in self._patterns(results):
                 _insert(cases, pattern)
+
+    def _set_apart(self, entry: Known, entries: Any, index: int) -> None:
+        """Before an entry changes, its other devices get a copy, and it stops sharing its lists."""
+        written = entries[index]
+        _unshare(written)
+        own = [d for d in entry.when.device if When(device=[d]).holds_for(self.run.backend)]
+        if others := [device for device in entry.when.device if device not in own]:
+            entries.insert(index + 1, copy.deepcopy(written))
+            for part, devices in (written, own), (entries[index + 1], others):
+                part["when"] = copy.deepcopy(part["when"])
+                part["when"]["device"] = devices[0] if len(devices) == 1 else devices
 
     def _narrow(self, entry: Known, written: CommentedMap) -> None:
         for key, selectors in (("features", entry.features), ("cases", entry.cases)):
@@ -186,17 +206,20 @@ class Editor:
         entries = _list(self.document, "known")
         for written in entries:
             if {k: v for k, v in written.items() if k not in ("cases", "features")} == dict(entry):
+                _unshare(written)
                 return written
         entries.append(entry)
         return entry
 
     def _pinned(self) -> dict[str, Any]:
         """A new entry's conditions: as the file already words them for this run, if it does."""
+        wordings = {
+            "device": [e.when.device[0] for e in self.gate.known if len(e.when.device) == 1],
+            "version": [e.when.version for e in self.gate.known if e.when.version],
+        }
         when: dict[str, Any] = {}
         for key in self.file.pin:
-            worded = next(filter(None, (getattr(e.when, key) for e in self.gate.known)), None)
-            value = worded or getattr(self.run.backend, key)
-            value = value[0] if isinstance(value, list) and len(value) == 1 else value
+            value = next(iter(wordings[key]), getattr(self.run.backend, key))
             when[key] = DoubleQuotedScalarString(value) if key == "version" else value
         return when
 
@@ -212,6 +235,14 @@ def _list(mapping: Any, key: str) -> Any:
     elif not value:
         mapping[key] = []  # Written as `[]`, which would put all that is added on one line.
     return mapping[key]
+
+
+def _unshare(written: Any) -> None:
+    """Give an entry its own copy of each list that a YAML alias may share with another."""
+    for key in ("cases", "features", "except"):
+        if isinstance(shared := written.get(key), CommentedSeq) and shared.anchor.value:
+            written[key] = copy.deepcopy(shared)
+            written[key].yaml_set_anchor(None)
 
 
 def _drop_empty(mapping: Any, *keys: str) -> None:
