@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import gradspec
-from gradspec.adapting.functional import FIRST_CAPACITY
+from gradspec.adapting.functional import FIRST_CAPACITY, PURE_SIGNATURES
 from gradspec.adapting.places import unroll_places
 from gradspec.adapting.purity import thread_effects
 from gradspec.adapting.refusals import Refusal, translating
@@ -35,7 +35,7 @@ def compiled(source, *outputs):
 
 
 def replayed(source):
-    body = outline_gradients(thread_effects(gradspec.parse(source, ["dx"])).body)
+    body = outline_gradients(thread_effects(gradspec.parse(source, ["dx"])).body, PURE_SIGNATURES)
     (vjp,) = (op for op in body.walk() if op.name == "vjp")
     return [op.name for op in vjp.regions[0].ops]
 

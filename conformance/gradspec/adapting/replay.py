@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import chain
 
 from gradspec.adapting.rewriter import Rewriter
 from gradspec.errors import Unsupported
-from gradspec.ir.gradients import GradientRequest
+from gradspec.ir.gradients import GradientRequest, active_values, requests_in
 from gradspec.ir.graph import Block, Op, Program, Value, uses, walk
+from gradspec.ops import Signature
 
 
 def outline_gradients(
-    body: Block, chosen: Callable[[GradientRequest, int], bool] = lambda request, depth: True
+    body: Block,
+    signatures: Mapping[str, Signature],
+    chosen: Callable[[GradientRequest, int], bool] = lambda request, depth: True,
 ) -> Block:
     """Replace gradient ops of a pure block by `vjp(*primals, *seeds)`, which has one region.
 
@@ -21,14 +24,20 @@ def outline_gradients(
     gradient and not to a later one. The results are the primals' gradients. `chosen` gets each
     request and the number of regions around it.
     """
-    outliner = _Outliner(Program(body, {}, ()), chosen)
+    outliner = _Outliner(Program(body, {}, ()), chosen, _named_later(body, signatures))
     return outliner.close(body.args, outliner.block(body, body.args))
 
 
 class _Outliner(Rewriter):
-    def __init__(self, program: Program, chosen: Callable[[GradientRequest, int], bool]) -> None:
+    def __init__(
+        self,
+        program: Program,
+        chosen: Callable[[GradientRequest, int], bool],
+        named_later: Mapping[Op, set[Value]],
+    ) -> None:
         super().__init__(program)
         self.chosen = chosen
+        self.named_later = named_later
         self.masks: set[Value] = set()
 
     def lower_dropout(self, op: Op) -> Sequence[Value]:
@@ -44,7 +53,7 @@ class _Outliner(Rewriter):
             return self.copy(op)
         wrt = list(dict.fromkeys(request.wrt))
         varied = [value for value in wrt if value not in request.no_grad]
-        held = self.masks.union(request.no_grad)
+        held = self.masks.union(request.no_grad, self.get(self.named_later[op]))
         replayed = _between(chain(*self.open_blocks), varied, request.targets, held)
         if any(inner.name == "dropout" for inner in walk(replayed)):
             raise Unsupported("a region must run again to be differentiated, with another mask")
@@ -73,6 +82,21 @@ class _Outliner(Rewriter):
         return [self.emit("identity", results[wrt.index(value)]) for value in request.wrt]
 
     lower_append_backward = lower_grad
+
+
+def _named_later(body: Block, signatures: Mapping[str, Signature]) -> dict[Op, set[Value]]:
+    """For each gradient op, the values off its paths that a later one asks for or cuts.
+
+    A replay must capture those. Were they computed again, the later op would miss the copy.
+    """
+    later: set[Value] = set()
+    found = {}
+    for op, scope in reversed(list(requests_in(body))):
+        request = GradientRequest.of(op)
+        others = later.difference(request.wrt)
+        found[op] = others and others - active_values(scope, request, signatures)
+        later.update(request.wrt, request.no_grad)
+    return found
 
 
 def _between(

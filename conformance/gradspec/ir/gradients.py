@@ -122,13 +122,15 @@ def between(
     return reachable(targets, ((b, a) for a, b in edges), downstream.__contains__)
 
 
-def active_values(scope: Iterable[Op], request: GradientRequest) -> set[Value]:
+def active_values(
+    scope: Iterable[Op], request: GradientRequest, signatures: Mapping[str, Signature] = SIGNATURES
+) -> set[Value]:
     """The values of `scope` on an uncut path from a requested value to a target."""
     no_grad = set(request.no_grad)
     return between(
         request.wrt,
         request.targets,
-        list(gradient_edges(scope)),
+        list(gradient_edges(scope, signatures)),
         lambda value: not value.stop_gradient and value not in no_grad,
     )
 

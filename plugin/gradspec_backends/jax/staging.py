@@ -29,7 +29,7 @@ class StagedStep:
             op for op in body.ops if op.name == "arange" and not op.result.type.is_static
         ]
         self._stages: dict[Bounds, Function] = {}
-        Tracer.check(Program(outline_gradients(body), {}, ()))
+        Tracer.check(Program(outline_gradients(body, Tracer.signatures), {}, ()))
 
     def __call__(self, *args: Any) -> list[Any]:
         known: Bounds = ()
@@ -53,7 +53,8 @@ class StagedStep:
             block = replace(self._body, ops=tuple(ops))
             if len(known) < len(self.ranges):
                 block = _computing(block, self.ranges[len(known)].operands)
-            self._stages[known] = jax.jit(Tracer(self._program).function(outline_gradients(block)))
+            outlined = outline_gradients(block, Tracer.signatures)
+            self._stages[known] = jax.jit(Tracer(self._program).function(outlined))
         return self._stages[known]
 
 

@@ -88,7 +88,9 @@ class TorchExecutable(FunctionalExecutable):
 
     def build(self, body: Block) -> Step:
         if not self.program.features.isdisjoint(REPLAYED):
-            body = outline_gradients(body, lambda request, depth: bool(depth or request.no_grad))
+            body = outline_gradients(
+                body, Writer.signatures, lambda request, depth: bool(depth or request.no_grad)
+            )
         self._source = Writer(self.program, body).source
         namespace: dict[str, Any] = {**GLOBALS, "device": self._device}
         exec(compile(self._source, "<step>", "exec"), namespace)
