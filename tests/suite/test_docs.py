@@ -8,6 +8,7 @@ import pytest
 from gradspec.casefile import load_text
 from gradspec.harness.judge import check
 from gradspec.harness.runner import BackendSpec, Runner
+from plugin_runs import shipped_ids
 
 ROOT = Path(__file__).parents[2]
 README = ROOT / "README.md"
@@ -43,3 +44,12 @@ def test_links_lead_somewhere(page):
         target = page.parent / path if path else page
         assert target.exists(), path
         assert not anchor or anchor in anchors(target), f"{path}#{anchor}"
+
+
+def test_each_published_fault_has_its_case_and_each_script_its_row():
+    faults = (ROOT / "docs" / "engines.md").read_text("utf-8").partition("\n## Faults")[2]
+    rows = [line.strip("| ").split(" | ") for line in faults.splitlines() if "` |" in line]
+    cases = {name for row in rows for name in re.findall(r"`(\w+)", row[3 if row[2:] else 1])}
+    assert cases <= {id.partition("::")[2] for id in shipped_ids()}
+    scripts = {path.name for path in (ROOT / "tests" / "engine_faults").glob("*/[!_]*.py")}
+    assert {row[4].strip("`") for row in rows if row[2:]} == scripts

@@ -41,10 +41,12 @@ known:
       - branches_yield_different_sizes
       - gradient_of_branches_of_different_sizes
       - sequence_sum_after_branch
+      - two_grads_over_inner_branches_of_different_sizes
   - reason: inside a region, no shape can depend on a value
     status: unsupported
     when: {version: "0.10.2"}
     cases:
+      - array_captured_by_nested_loops
       - array_is_new_each_trip
       - body_value_grows_with_index
       - embedding_sparse_in_for_with_empty_trip

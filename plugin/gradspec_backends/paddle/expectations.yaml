@@ -265,6 +265,7 @@ known:
     when: {version: 3.3.1}
     status: error
     cases:
+      - array_captured_by_nested_loops
       - array_local_to_loop_body
       - for_in_if
       - inner_loop_sums_its_carry
@@ -506,6 +507,7 @@ known:
     when: {version: 3.3.1}
     status: wrong
     cases:
+      - adam_in_full_precision
       - mobilenet_ssd_trains_in_parallel_do[f64]
       - multiply_by_literal_in_full_precision[f64]
       - transformer_trains_with_adam[f64]
@@ -576,6 +578,54 @@ known:
     cases:
       - seed_is_a_carry
 
+  - reason: A branch's result shares the buffer of the outer value that it yields.
+    when: {version: 3.3.1}
+    status: wrong
+    cases:
+      - outer_value_outlives_branch_result
+
+  - reason: A second derivative loses the term that passes through a subtraction from a constant.
+    when: {version: 3.3.1}
+    status: wrong
+    cases:
+      - second_derivative_of_constant_minus_x
+
+  - reason: The second derivative of a concat crashes if one operand stops gradients.
+    when: {version: 3.3.1}
+    status: crashed
+    cases:
+      - second_derivative_of_concat_with_stopped_part
+
+  - reason: A derivative that is already zero cannot be differentiated again.
+    when: {version: 3.3.1}
+    status: error
+    cases:
+      - third_derivative_of_constant_times_x
+
+  - reason: A branch that holds unused work cannot be differentiated twice.
+    when: {version: 3.3.1}
+    status: error
+    cases:
+      - second_derivative_beside_constant_branch
+
+  - reason: The backward of a branch fails on an inner branch that yields nothing.
+    when: {version: 3.3.1}
+    status: error
+    cases:
+      - inner_branch_without_results
+
+  - reason: After an in-place write and a branch with no results, an unreachable gradient raises.
+    when: {version: 3.3.1}
+    status: error
+    cases:
+      - unreachable_after_write_and_idle_branch
+
+  - reason: no_grad_set does not cut a target that is itself the requested value.
+    when: {version: 3.3.1}
+    status: wrong
+    cases:
+      - no_grad_on_target_that_is_requested
+
   - reason: In some runs, a seed that is also an operand is freed before the backward reads it.
     when: {version: 3.3.1}
     status: [error, passed]
@@ -615,6 +665,7 @@ known:
       - no_grad_does_not_reach_second_call
       - pow_second_order
       - prod_second_order_with_zeros
+      - second_derivative_beside_constant_branch
       - second_derivative_of_growing_carry
       - second_derivative_of_linear_branch
       - second_derivative_respects_stop
@@ -999,6 +1050,13 @@ known:
     status: error
     cases:
       - no_grad_lasts_one_call
+      - two_grads_over_inner_branches_of_different_sizes
+
+  - reason: The second derivative of a concat raises if one operand stops gradients.
+    when: {version: 2.6.2}
+    status: error
+    cases:
+      - second_derivative_of_concat_with_stopped_part
 
   - reason: A second gradient over one region finds nothing, or fails.
     when: {version: 2.6.2}
@@ -1046,6 +1104,7 @@ known:
     when: {version: 2.6.2}
     status: wrong
     cases:
+      - array_captured_by_nested_loops
       - array_is_initial_and_captured
       - array_slot_overwritten
       - while_overwrites_slots
@@ -1196,6 +1255,7 @@ known:
     when: {version: 2.6.2}
     status: wrong
     cases:
+      - adam_in_full_precision
       - multiply_by_literal_in_full_precision[f64]
       - transformer_trains_with_adam[f64]
 

@@ -17,7 +17,7 @@ known:
     cases:
       - re_enabled_value_in_branch[ops]
 
-  # Faults, each with a script in tests/engine_faults/tensorflow
+  # Faults
   - status: wrong
     reason: Inside a region, tf.gradients leaves out the reads of a variable that stand outside it.
     cases:
@@ -71,4 +71,17 @@ known:
   - status: wrong
     reason: In float64, gelu uses 1 / sqrt(2) rounded to float32, and training adds up the error.
     cases: ["transformer_trains_with_adam[f64]"]
+    when: {version: "2.22.0"}
+  - status: wrong
+    reason: stop_gradients with one result of a while_loop stops all of its results.
+    cases: [no_grad_on_one_result_of_a_loop]
+    when: {version: "2.22.0"}
+  - status: timeout
+    phase: compile
+    reason: Building the gradient of nested loops that capture a TensorArray deadlocks.
+    cases: [array_captured_by_nested_loops]
+    when: {version: "2.22.0"}
+  - status: error
+    reason: A second gradient over nested branches of different sizes adds tensors of two shapes.
+    cases: [two_grads_over_inner_branches_of_different_sizes]
     when: {version: "2.22.0"}

@@ -1,5 +1,6 @@
 format: 1
 suite: 1
+pin: [version]
 known:
   - reason: autograd builds no backward before a run
     status: unsupported
@@ -47,12 +48,18 @@ known:
     when: {version: "2.13.0"}
     cases:
       - gradient_of_branches_of_different_sizes
+      - two_grads_over_inner_branches_of_different_sizes
   - reason: inside a loop, a region's backward refuses a gradient whose strides are a broadcast's
     status: error
     when: {version: "2.13.0"}
     cases:
       - inner_loop_sums_its_carry
       - only_one_branch_sums_a_vector
+  - reason: a traced cond refuses branches whose results start at different offsets of their storage
+    status: error
+    when: {version: "2.13.0"}
+    cases:
+      - inner_branches_yield_different_slices
   - reason: a region differentiates only by torch.func, which has no rule for cond or while_loop
     status: unsupported
     when: {version: "2.13.0"}
@@ -137,6 +144,7 @@ known:
       - loop_differentiated_with_its_gradient
       - mixed_partials_through_for
       - no_grad_does_not_reach_second_call
+      - second_derivative_beside_constant_branch
       - second_derivative_of_linear_branch
       - second_derivative_respects_stop
       - second_derivative_through_array

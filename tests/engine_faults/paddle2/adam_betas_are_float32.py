@@ -1,0 +1,1 @@
+../paddle/adam_betas_are_float32.py
