@@ -60,6 +60,8 @@ mixed_derivative_at_a_factor_behind_a_stop:
     a = stop_gradient(x) * z
     dx = grad(a * x * x, x)
     da = grad(dx, a)
+    _, dx_beside_a = grad(a * x * x, [a, x])
+    da_again = grad(dx_beside_a, a)
     dz = grad(dx + z, z, no_grad=[a])
   steps:
-    - {feed: {x: 3, z: 5}, fetch: {dx: 90, da: 6, dz: 1}}
+    - {feed: {x: 3, z: 5}, fetch: {dx: 90, da: 6, da_again: 6, dz: 1}}

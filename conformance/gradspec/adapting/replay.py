@@ -7,7 +7,7 @@ from itertools import chain
 
 from gradspec.adapting.rewriter import Rewriter
 from gradspec.errors import Unsupported
-from gradspec.ir.gradients import GradientRequest, active_values, requests_in
+from gradspec.ir.gradients import GradientRequest, interior_values, requests_in
 from gradspec.ir.graph import Block, Op, Program, Value, uses, walk
 from gradspec.ops import Signature
 
@@ -58,7 +58,7 @@ class _Outliner(Rewriter):
         if any(inner.name == "dropout" for inner in walk(replayed)):
             raise Unsupported("a region must run again to be differentiated, with another mask")
         # A requested value that is itself replayed gets its gradient through a zero added to it.
-        recomputed = {value for inner in replayed for value in inner.results}
+        recomputed = {value for inner in replayed for value in inner.results} - held
         primals = [
             self.emit("zeros_like", value) if value in recomputed else value for value in wrt
         ]
@@ -69,10 +69,9 @@ class _Outliner(Rewriter):
         copier.values = {value: args[value] for value in varied}
         for inner in replayed:
             for value, copy in zip(inner.results, copier.copy(inner), strict=True):
-                if value in varied:
-                    copier.bind(value, copier.emit("add", copy, args[value]))
-                elif value not in held:
-                    copier.bind(value, copy)
+                if value not in held:
+                    moved = copier.emit("add", copy, args[value]) if value in varied else copy
+                    copier.bind(value, moved)
         function = copier.close(args.values(), copier.get(request.targets))
 
         results = tuple(Value(value.type) for value in wrt)
@@ -85,7 +84,7 @@ class _Outliner(Rewriter):
 
 
 def _named_later(body: Block, signatures: Mapping[str, Signature]) -> dict[Op, set[Value]]:
-    """For each gradient op, the values off its paths that a later one asks for or cuts.
+    """For each gradient op, the values that a later one asks for or cuts, but for its interior.
 
     A replay must capture those. Were they computed again, the later op would miss the copy.
     """
@@ -93,8 +92,7 @@ def _named_later(body: Block, signatures: Mapping[str, Signature]) -> dict[Op, s
     found = {}
     for op, scope in reversed(list(requests_in(body))):
         request = GradientRequest.of(op)
-        others = later.difference(request.wrt)
-        found[op] = others and others - active_values(scope, request, signatures)
+        found[op] = later - interior_values(scope, request, signatures) if later else set()
         later.update(request.wrt, request.no_grad)
     return found
 

@@ -8,8 +8,8 @@ from dataclasses import replace
 from gradspec.fuzz.sample import Sample
 from gradspec.ir.gradients import (
     GradientRequest,
-    active_values,
     gradient_edges,
+    interior_values,
     reachable,
     requests_in,
 )
@@ -40,8 +40,7 @@ def is_left_open(program: Program) -> bool:
                 "opaque" in program.features or interior & {*request.wrt, *request.no_grad}
             ):
                 return True
-        active = active_values(scope, request)
-        interiors[op] = {b for a, b in edges if a in active and b in active}
+        interiors[op] = interior_values(scope, request)
     return False
 
 

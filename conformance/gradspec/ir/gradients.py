@@ -135,6 +135,16 @@ def active_values(
     )
 
 
+def interior_values(
+    scope: Collection[Op],
+    request: GradientRequest,
+    signatures: Mapping[str, Signature] = SIGNATURES,
+) -> set[Value]:
+    """The active values that a path passes through or ends at, as opposed to only starts from."""
+    active, edges = active_values(scope, request, signatures), gradient_edges(scope, signatures)
+    return {dependent for source, dependent in edges if source in active and dependent in active}
+
+
 def requests_in(block: Block, before: tuple[Op, ...] = ()) -> Iterator[tuple[Op, tuple[Op, ...]]]:
     """Each gradient op with its scope: the earlier ops of its own and the enclosing blocks."""
     for position, op in enumerate(block.ops):

@@ -1,5 +1,6 @@
 format: 1
 suite: 1
+pin: [version]
 known:
   - reason: an op's rule is looked up before pruning, so stopping or dropping its result is not enough
     status: error
@@ -19,6 +20,11 @@ known:
     when: {version: "0.10.2"}
     cases:
       - embedding_sparse_in_while
+  - reason: with XLA's optimizer and its fusion emitters both off, the gradient of min is lost
+    status: [wrong, passed]
+    when: {version: "0.10.2"}
+    cases:
+      - min_of_a_fused_operand
   - reason: JAX builds no backward for while_loop
     status: unsupported
     when: {version: "0.10.2"}

@@ -32,7 +32,8 @@ REFUSALS = (
         "a region differentiates only by torch.func, which has no rule for cond or while_loop",
     ),
     Refusal(  # A dynamic carry shows only at run time whether it changes its shape.
-        r"carried_inputs and body_output to have same metadata.*\n.*differ in 'shape",
+        r"carried_inputs and body_output to have same metadata.*\n.*differ in 'shape"
+        r"|^stack expects each tensor to be equal size",  # It stacks the carries of all trips.
         Unsupported,
         "the carries of while_loop keep their shape",
     ),
