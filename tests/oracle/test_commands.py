@@ -216,5 +216,5 @@ def test_record_has_no_state_from_a_program_that_does_not_build(command, file):
     program = "w = parameter(float, init=1); dw = grad(opaque(w), w)"
     text = case(program, "{raises: no_gradient, state: {w: null}}")
     status, output = command("record", text)
-    assert status == 1 and "no value for state 'w'; compile: " in output
+    assert status == 1 and "the run must fail, so none can be recorded" in output
     assert file.read_text() == text
