@@ -404,3 +404,9 @@ def test_an_expectations_file_in_a_folder_is_not_taken_for_cases(pytester):
     write_cases(pytester, case("good"), name="project/mine.yaml")
     write_cases(pytester, HEAD, name="project/adapter/known.yaml")
     assert run(pytester, "project").statuses == {"good": "passed"}
+
+
+def test_an_update_refuses_to_edit_through_a_merge():
+    text = f"{HEAD}known:\n- &one {{status: wrong, reason: r, cases: [a]}}\n- {{<<: *one}}\n"
+    with pytest.raises(LoadError, match="merge others"):
+        update(text, result("a[f32]", "passed"))

@@ -48,6 +48,7 @@ def test_value(source, right):
         (READS_WHAT_IT_GROWS.format(read="x[2]"), 5, "index 2 is out of range"),
         ("for i in range(n):\n    t = x @ x @ x\n    x = t * x", 2, "must have rank"),
         ("for i in range(n):\n    while c:\n        x = x + [1, 2, 3]", 3, "do not broadcast"),
+        ("for i in range(n):\n    for j in unroll(400000):\n        x = nope", 3, "unknown name"),
         ("y = full([2], 1, dtype=x)", 1, "not a tensor"),
         ("y = one_hot(n, 2, dtype=0)", 1, "must be a dtype"),
     ],

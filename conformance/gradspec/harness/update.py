@@ -17,6 +17,7 @@ from ruamel.yaml import YAML
 from ruamel.yaml.comments import CommentedMap, CommentedSeq
 from ruamel.yaml.scalarstring import DoubleQuotedScalarString
 
+from gradspec.errors import LoadError
 from gradspec.harness.comments import Comments
 from gradspec.harness.expectations import (
     ExpectationsFile,
@@ -30,6 +31,7 @@ from gradspec.harness.expectations import (
 )
 from gradspec.harness.results import Result, Run
 
+FILE = "the expectations file"
 UNEXPLAINED = "Not yet explained."
 MAX_REASON = 160
 
@@ -52,7 +54,7 @@ def updated_expectations(text: str, run: Run, scope: Scope) -> str:
 class Editor:
     def __init__(self, text: str, run: Run, scope: Scope) -> None:
         self.run, self.scope = run, scope
-        self.file = ExpectationsFile.parse(text, "<expectations>")
+        self.file = ExpectationsFile.parse(text, FILE)
         self.gate = Gate(self.file, run.backend)
         self.yaml = YAML()
         self.yaml.preserve_quotes, self.yaml.width = True, 4096
@@ -85,7 +87,7 @@ class Editor:
 
     def extend(self) -> None:
         """List each item that did not pass and that no entry admits."""
-        file = ExpectationsFile.parse(self.render(), "<expectations>")
+        file = ExpectationsFile.parse(self.render(), FILE)
         gate = Gate(file, self.run.backend)
         unlisted = [r for r in self.run.results if r.status != "passed" and not _admitted(gate, r)]
         missing = self._missing_features([r for r in unlisted if r.status == "unsupported"])
@@ -103,6 +105,8 @@ class Editor:
     def _set_apart(self, entry: Known, entries: Any, index: int) -> None:
         """Before an entry changes, its other devices get a copy, and it stops sharing its lists."""
         written = entries[index]
+        if any(each.merge for each in entries):
+            raise LoadError("an update cannot edit entries that merge others with '<<'", file=FILE)
         _unshare(written)
         own = [d for d in entry.when.device if When(device=[d]).holds_for(self.run.backend)]
         if others := [device for device in entry.when.device if device not in own]:

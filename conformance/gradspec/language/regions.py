@@ -26,6 +26,9 @@ from gradspec.ops.signature import require
 
 Live: TypeAlias = frozenset[str]
 
+_MAX_WAITING_FAULTS = 1000
+"""Or a typo under a long `unroll` would be told only after all its repetitions."""
+
 _NOT_ON_EVERY_PATH = Unavailable("is not assigned on every path that leads here", False)
 _LOCAL = Unavailable("was declared inside a region, and is visible only there")
 
@@ -62,6 +65,8 @@ class RegionLowering(Evaluator):
         except TooManyOps:
             raise
         except Mismatch as fault:
+            if len(faults) == _MAX_WAITING_FAULTS:
+                raise
             faults.append((builder.line, fault))
             builder.blocks, builder.depth, scope.names, scope.suffix = before
             self.scope = scope
