@@ -19,7 +19,7 @@ from gradspec_reference.autodiff.requests import REQUEST_RULES, Autodiff, Rewrit
 from gradspec_reference.dialect import SIGNATURES
 from gradspec_reference.half_precision import with_wide_kernels, with_wide_rules
 from gradspec_reference.passes.cleanup import hoist_state, remove_dead_code
-from gradspec_reference.passes.memory import free_after_last_use, update_in_place
+from gradspec_reference.passes.memory import activate_in_place, free_after_last_use, update_in_place
 from gradspec_reference.passes.ordering import order_effects, schedule, wait_for_readers
 from gradspec_reference.passes.placement import place_scalars
 from gradspec_reference.passes.plan import Pass
@@ -68,10 +68,12 @@ ENGINE = Engine(
         wait_for_readers,
         schedule,
         update_in_place,
+        activate_in_place,
         free_after_last_use,
     ),
     kernels={
         **with_wide_kernels({name: plain(function) for name, function in FUNCTIONS.items()}),
+        **network_kernels.ACTIVATIONS,
         **container_kernels.PREPARED,
         **CONTROL,
     },

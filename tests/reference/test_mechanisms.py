@@ -110,6 +110,23 @@ def test_an_update_is_not_in_place_while_the_old_value_can_be_seen(keeps):
     assert step.run({}, ["late"])["late"].tolist() == [-1, -4]
 
 
+@pytest.mark.parametrize(
+    ("source", "right", "in_place"),
+    [
+        ("y = relu(w * 2)", [0, 4], 1),
+        ("y = relu(w) + w", [-1, 4], 0),
+        ("y = relu(reshape(w, [2])) + w", [-1, 4], 0),
+        ("h = w * 2\ny = relu(h) + h", [-2, 8], 0),
+        ("y = w * 2\nassign(w, relu(y) - y + w)", [-2, 4], 0),
+        ("h = y = w * 2\nfor i in range(2):\n  y = y + relu(h) + h", [-6, 20], 0),
+    ],
+)
+def test_a_relu_overwrites_only_what_nothing_else_uses(source, right, in_place):
+    step = compiled(f"w = parameter(float[2], init=[-1, 2])\n{source}", "y")
+    assert step.run({}, ["y"])["y"].tolist() == right
+    assert len(step.context.plan.in_place) == in_place
+
+
 def test_state_shares_no_memory_with_feeds_results_or_other_executables():
     source = "x = data(float[2])\nw = parameter(float[2], init=1)\ny = assign(w, x)"
     program, backend = gradspec.parse(source, ["y"]), Reference()

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 
 from gradspec import Op, Value
 from gradspec.ir.gradients import reachable
@@ -15,7 +15,7 @@ from gradspec_reference.passes.plan import Plan
 # Beside the elementwise ones. Any other op is taken to return a view of its operands.
 _ALLOCATE = (
     *("matmul", "embedding", "take", "layer_norm", "normalize_batch", "normalize_with"),
-    *("conv2d", "conv2d_grad_input", "conv2d_grad_filter"),
+    *("conv2d", "conv2d_grad_input", "conv2d_grad_filter", "pool_scatter"),
 )
 
 
@@ -58,6 +58,22 @@ def update_in_place(plan: Plan) -> None:
         aliases = reachable([handle], edges, lambda value: True) - {handle}
         if handle not in assigned and all(last_seen.get(v, -1) < position for v in aliases):
             plan.in_place.add(op)
+
+
+def activate_in_place(plan: Plan) -> None:
+    """Let a relu, or its gradient, overwrite a new tensor that nothing else uses.
+
+    They are a network's largest tensors, and touching fresh memory costs more than either op.
+    """
+    for block, order in plan.order.items():
+        candidates = [op for op in order if op.name in ("relu", "relu_grad")]
+        if not candidates:
+            continue
+        users = Counter((*block.results, *(value for op in order for value in uses(op))))
+        new = {op.result for op in order if _allocates(op)}
+        plan.in_place.update(
+            op for op in candidates if op.operands[0] in new and users[op.operands[0]] == 1
+        )
 
 
 def _allocates(op: Op) -> bool:

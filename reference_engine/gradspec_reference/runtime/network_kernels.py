@@ -9,6 +9,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from gradspec.ops.inference import Pair
+from gradspec_reference.runtime.context import Kernel
 from gradspec_reference.runtime.device import TORCH_DTYPES
 from gradspec_reference.runtime.tensor_kernels import Axes, Function, count, take, variance
 
@@ -101,7 +102,6 @@ def _dropout_with_mask(x: Tensor, mask: Tensor, rate: float) -> Tensor:
 
 NETWORK: dict[str, Function] = {
     "matmul": torch.matmul,
-    "relu_grad": lambda g, x: aten.threshold_backward.default(g, x, 0),
     "gelu": functional.gelu,
     "normal_cdf": lambda x: torch.erfc(x * -(0.5**0.5)) * 0.5,
     "softmax": lambda x, axis: x.softmax(axis),
@@ -126,4 +126,17 @@ NETWORK: dict[str, Function] = {
     "smooth_l1": _smooth_l1,
     "dropout_mask": lambda x, rate: torch.rand_like(x, dtype=torch.float32) >= rate,
     "dropout_with_mask": _dropout_with_mask,
+}
+
+
+def _either(new: Function, in_place: Function) -> Kernel:
+    return lambda op, context: in_place if op in context.plan.in_place else new
+
+
+ACTIVATIONS: dict[str, Kernel] = {
+    "relu": _either(torch.relu, torch.relu_),
+    "relu_grad": _either(
+        lambda g, x: aten.threshold_backward.default(g, x, 0),
+        lambda g, x: aten.threshold_backward.grad_input(g, x, 0, grad_input=g),
+    ),
 }

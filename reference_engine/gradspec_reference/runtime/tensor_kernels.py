@@ -36,7 +36,7 @@ def _sign(x: Tensor) -> Tensor:
 _SAME_NAME = (
     *("add", "floor_divide", "remainder", "pow", "maximum", "minimum", "abs", "square", "floor"),
     *("ceil", "sqrt", "exp", "expm1", "log", "log1p", "sin", "cos", "tanh", "where", "isnan"),
-    *("isfinite", "logical_and", "logical_or", "logical_xor", "logical_not", "relu", "sigmoid"),
+    *("isfinite", "logical_and", "logical_or", "logical_xor", "logical_not", "sigmoid"),
     *("zeros_like", "ones_like"),
 )
 
