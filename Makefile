@@ -41,6 +41,8 @@ test-backend-paddle2: BACKEND = paddle
 test-backend-torch: ENGINE_PYTHON = $(BIN)/python
 # A few cases never end on Paddle, and each costs the whole timeout.
 test-backend-paddle test-backend-paddle2: FLAGS = --gradspec-timeout=15
+# TensorFlow would choose its kernels by the CPU's maker.
+test-backend-tensorflow: export TF_ENABLE_ONEDNN_OPTS = 0
 test-backend-jax: export XLA_FLAGS = --xla_backend_optimization_level=0 --xla_cpu_use_fusion_emitters=false
 
 # A fault's script fails once the engine stops showing that fault.

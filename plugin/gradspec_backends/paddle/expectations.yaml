@@ -602,9 +602,9 @@ known:
     cases:
       - third_derivative_of_constant_times_x
 
-  - reason: A branch that holds unused work cannot be differentiated twice.
+  - reason: A branch that holds unused work cannot be differentiated twice, and corrupts the process.
     when: {version: 3.3.1}
-    status: error
+    status: [error, crashed]
     cases:
       - second_derivative_beside_constant_branch
 

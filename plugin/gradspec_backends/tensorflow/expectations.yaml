@@ -85,3 +85,11 @@ known:
     reason: A second gradient over nested branches of different sizes adds tensors of two shapes.
     cases: [two_grads_over_inner_branches_of_different_sizes]
     when: {version: "2.22.0"}
+  - status: [wrong, passed]
+    reason: With oneDNN, the default on some CPUs, conv2d of an empty batch has its input's shape.
+    cases: ["conv2d_gradient_of_empty_batch[f32]"]
+    when: {version: "2.22.0", device: cpu}
+  - status: [crashed, passed]
+    reason: With oneDNN, the default on some CPUs, max_pool2d's gradient aborts on an empty batch.
+    cases: ["max_pool2d_and_avg_pool2d_gradient_of_dynamic_size[f32]"]
+    when: {version: "2.22.0", device: cpu}
