@@ -632,6 +632,12 @@ known:
     cases:
       - seed_is_an_operand_of_subtract
 
+  - reason: In rare runs, batch_norm's backward reads the statistics after a branch has moved them.
+    when: {version: 3.3.1}
+    status: [wrong, passed]
+    cases:
+      - inference_before_training_keeps_its_statistics
+
   # Paddle 2.6.2
 
   - reason: Paddle has no gradient rule for the gradient of one of these ops.

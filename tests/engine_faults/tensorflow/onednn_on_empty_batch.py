@@ -1,4 +1,4 @@
-"""The oneDNN kernels, which TensorFlow turns on by itself on some CPUs, mishandle an empty batch."""
+"""The oneDNN kernels, which are the default on some CPUs, mishandle an empty batch."""
 
 import multiprocessing
 import os
