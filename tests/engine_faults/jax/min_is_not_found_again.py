@@ -1,6 +1,6 @@
 """With two XLA flags, the gradient of min is lost: no element equals the minimum in the backward.
 
-It depends on how the operand rounds, so several are tried.
+It needs a CPU with fused multiply-add and an operand whose rounding that changes.
 """
 
 import os
