@@ -243,6 +243,10 @@ def test_no_gradient_on_some_steps_only_is_refused():
         ),
         ('Defined at:\n  File "{}", line 1, in f\n\nSizes differ.', "ValueError: Sizes differ."),
         (
+            'No kernel.\nTraceback:\n  File "{}", line 1\nSee the log.',
+            "ValueError: No kernel.\nSee the log.",
+        ),
+        (
             'At:\n  File "engine.py", line 1\nBad.',
             'ValueError: At:\n  File "engine.py", line 1\nBad.',
         ),

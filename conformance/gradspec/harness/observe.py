@@ -109,10 +109,13 @@ def _cause_first(message: str) -> str:
     lines = text.splitlines()
     if not any(line.lstrip().startswith(f'File "{OUR_SOURCE}') for line in lines):
         return message
-    last = max(k for k, line in enumerate(lines) if line.lstrip().startswith('File "'))
-    under_frame = lines[last].partition("File")[0] + " "
-    cause = dropwhile(lambda line: line.startswith(under_frame) or not line, lines[last + 1 :])
-    text = textwrap.dedent("\n".join(cause)).strip()
+    frames = [k for k, line in enumerate(lines) if line.lstrip().startswith('File "')]
+    before = [line for line in lines[: frames[0]] if line and not line.endswith(":")]  # No heading.
+    under_frame = lines[frames[-1]].partition("File")[0] + " "
+    after = dropwhile(
+        lambda line: line.startswith(under_frame) or not line, lines[frames[-1] + 1 :]
+    )
+    text = "\n".join([*before, textwrap.dedent("\n".join(after))]).strip()
     return f"{kind}: {text}" if text else message
 
 
