@@ -410,3 +410,17 @@ def test_an_update_refuses_to_edit_through_a_merge():
     text = f"{HEAD}known:\n- &one {{status: wrong, reason: r, cases: [a]}}\n- {{<<: *one}}\n"
     with pytest.raises(LoadError, match="merge others"):
         update(text, result("a[f32]", "passed"))
+
+
+def test_a_case_file_with_a_stray_suite_key_is_not_passed_by(pytester):
+    write_cases(pytester, case("good"), name="project/mine.yaml")
+    write_cases(pytester, HEAD, case("other"), name="project/stray.yaml")
+    outcome = run(pytester, "project")
+    assert outcome.ret == 2 and "stray.yaml:2" in outcome.text
+
+
+def test_a_reason_that_speaks_of_a_program_makes_no_case_file(pytester):
+    write_cases(pytester, case("good"), name="project/mine.yaml")
+    entry = "- {status: wrong, reason: 'bad program: no kernel', cases: [good]}"
+    (pytester.path / "project/known.yaml").write_text(f"{HEAD}known:\n{entry}\n")
+    assert run(pytester, "project").ret == 0

@@ -52,7 +52,9 @@ def case_files(path: Path | str) -> list[Path]:
 
 
 def _holds_expectations(file: Path) -> bool:
-    """It has a number under `suite`, where a case file could only have a case."""
+    """It has a number under `suite`, and no program: no case may be passed by in silence."""
     with suppress(LoadError):  # Loading the file will tell.
-        return re.search(r"(?m)^\ufeff?suite: +\d", read_text(file)) is not None
+        text = read_text(file)
+        has_program = re.search(r"(?m)(^|[{,]) *program:", text)  # As a key, not in a reason.
+        return bool(re.search(r"(?m)^\ufeff?suite: +\d", text)) and not has_program
     return False
