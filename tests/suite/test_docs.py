@@ -47,7 +47,8 @@ def test_links_lead_somewhere(page):
 
 
 def test_each_published_fault_has_its_case_and_each_script_its_row():
-    faults = (ROOT / "docs" / "engines.md").read_text("utf-8").partition("\n## Faults")[2]
+    pages = (ROOT / "docs" / "engines").glob("*.md")
+    faults = "".join(page.read_text("utf-8").partition("\n## Faults")[2] for page in pages)
     rows = [line.strip("| ").split(" | ") for line in faults.splitlines() if "` |" in line]
     cases = {name for row in rows for name in re.findall(r"`(\w+)", row[3 if row[2:] else 1])}
     assert cases <= {id.partition("::")[2] for id in shipped_ids()}
