@@ -12,12 +12,12 @@ import time
 from collections import Counter
 from pathlib import Path
 
-from gradspec.fuzz.campaign import Campaign, choices
-from gradspec.fuzz.generate import generate
-from gradspec.fuzz.referee import Referee
 from gradspec.harness.runner import BackendSpec, Runner
 from gradspec.ir.features import FEATURES
 from gradspec_backends.faulty import FAULTS
+from gradspec_tools.fuzz.campaign import Campaign, choices
+from gradspec_tools.fuzz.generate import generate
+from gradspec_tools.fuzz.referee import Referee
 
 AREAS = ("autodiff", "regions", "ordering")
 STRUCTURE = ("if", "for", "while", "parallel_do", "all_sum", "array", "append_backward", "minimize")

@@ -27,7 +27,7 @@ import zipfile
 from datetime import timedelta
 from pathlib import Path
 
-from gradspec.harness.results import Estimate
+from gradspec.results.records import Estimate
 from gradspec_reports import history
 from gradspec_reports.changes import Kind, compare
 from gradspec_reports.history import Index, Summary, read_history

@@ -15,8 +15,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-from gradspec.harness.results import read_results
-from gradspec.harness.scores import format_table
+from gradspec.results.records import read_results
+from gradspec.results.scores import format_table
 
 SLOWED = Path(__file__).parents[1] / "tests" / "slowed_backend.py"
 

@@ -2,7 +2,7 @@
 
 from datetime import UTC, datetime, timedelta
 
-from gradspec.harness.results import (
+from gradspec.results.records import (
     BackendRecord,
     Benchmark,
     Environment,

@@ -5,12 +5,12 @@ import textwrap
 from pathlib import Path
 
 from gradspec.casefile import case_files
-from gradspec.casefile.document import Document
-from gradspec.harness.results import read_results
+from gradspec.documents.document import Document
+from gradspec.results.records import read_results
 from gradspec.suite import suite_root
 
 # pytester forgets the modules that a run imported, and extension modules do not load twice.
-for module in ("pytest_gradspec.activate", "gradspec.harness.update"):
+for module in ("pytest_gradspec.activate", "gradspec.expectations.update"):
     importlib.import_module(module)
 
 BACKENDS = Path(__file__).with_name("numpy_backend.py")

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from generated import DOCS, fill, table
 
-from gradspec.harness.results import STATUSES, Run, read_results
-from gradspec.harness.scores import by_area, score, split_ops
+from gradspec.results.records import STATUSES, Run, read_results
+from gradspec.results.scores import by_area, score, split_ops
 
 
 def tables(runs: Sequence[Run]) -> Iterator[str]:

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from gradspec.case import Case, Variant
 from gradspec.casefile import case_files, load_file
-from gradspec.casefile.document import Document, unknown
 from gradspec.casefile.files import rules, suite_root
+from gradspec.documents.document import Document, unknown
 from gradspec.errors import LoadError
 
 __all__ = [

@@ -12,12 +12,12 @@ from contextlib import suppress
 from pathlib import Path
 
 from gradspec.errors import Unsupported
-from gradspec.fuzz.campaign import Campaign
-from gradspec.fuzz.finds import Find
-from gradspec.fuzz.referee import Referee
 from gradspec.harness.runner import Runner, StartupError
 from gradspec_cli.backend_options import add_backend_options, backend_spec
 from gradspec_cli.main import CommandError
+from gradspec_tools.fuzz.campaign import Campaign
+from gradspec_tools.fuzz.finds import Find
+from gradspec_tools.fuzz.referee import Referee
 from pytest_gradspec.flags import count, seconds
 
 DEFAULT_SECONDS = 60.0

@@ -5,10 +5,10 @@ from __future__ import annotations
 import argparse
 from pathlib import Path
 
-from gradspec.harness.explain import headline
-from gradspec.harness.merge import merge_runs
-from gradspec.harness.results import read_results, write_results
-from gradspec.harness.scores import format_scores
+from gradspec.results.explain import headline
+from gradspec.results.merge import merge_runs
+from gradspec.results.records import read_results, write_results
+from gradspec.results.scores import format_scores
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

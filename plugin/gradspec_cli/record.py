@@ -8,7 +8,7 @@ from pathlib import Path
 
 from gradspec import LoadError
 from gradspec.casefile import read_text
-from gradspec.harness.storage import write_atomically
+from gradspec.documents.storage import write_atomically
 from gradspec_cli.case_paths import files_under
 from gradspec_reports.units import counted
 
@@ -28,7 +28,7 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _record_file(file: Path) -> list[LoadError]:
-    from gradspec_cli.oracle.recording import record  # Here, so that --help need not load torch.
+    from gradspec_tools.oracle.recording import record  # Here, so that --help need not load torch.
 
     try:
         original = read_text(file)

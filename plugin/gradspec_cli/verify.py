@@ -14,7 +14,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     files = files_under(args.paths)
-    from gradspec_cli.oracle.verifying import Verification  # Late, since it loads torch.
+    from gradspec_tools.oracle.verifying import Verification  # Late, since it loads torch.
 
     verification = Verification()
     for file in files:

@@ -12,8 +12,8 @@ import pytest
 from gradspec.casefile import case_files
 from gradspec.casefile.files import SUFFIXES
 from gradspec.errors import LoadError, suggestion
-from gradspec.harness.expectations import Scope
-from gradspec.harness.judge import features_of
+from gradspec.expectations.gate import Coverage
+from gradspec.harness.judge import item_features
 from gradspec.suite import suite_root
 from pytest_gradspec.locations import find, location_of
 from pytest_gradspec.nodes import CaseFile, CaseItem, item_name
@@ -35,11 +35,11 @@ class Collection:
         return suite_root()
 
     @property
-    def scope(self) -> Scope:
+    def coverage(self) -> Coverage:
         if self._narrowed or any(file.wanted is not None for file in self.files.values()):
-            return Scope.ITEMS
+            return Coverage.ITEMS
         whole = all(file.resolve() in self.files for file in case_files(suite_root()))
-        return Scope.SUITE if whole else Scope.FILES
+        return Coverage.SUITE if whole else Coverage.FILES
 
     @pytest.hookimpl(wrapper=True)
     def pytest_collection(self, session: pytest.Session) -> Generator[None, object, object]:
@@ -63,7 +63,7 @@ class Collection:
         cases = [item for item in items if isinstance(item, CaseItem)]
         chosen = _citing(cases, "rule", self.settings.rules, lambda item: item.case.rules)
         chosen &= _citing(
-            cases, "feature", self.settings.features, lambda i: features_of(i.case, i.variant)
+            cases, "feature", self.settings.features, lambda i: item_features(i.case, i.variant)
         )
         self._deselect(items, set(cases) - chosen)
         yield

@@ -5,8 +5,9 @@ It travels as JSON on pytest's reports, which xdist carries from any machine.
 
 from __future__ import annotations
 
-from gradspec.harness.expectations import ExpectationsFile, Gate, Scope
-from gradspec.harness.results import BackendRecord, Environment, Record
+from gradspec.expectations.file import ExpectationsFile
+from gradspec.expectations.gate import Coverage, Gate
+from gradspec.results.records import BackendRecord, Environment, Record
 
 RESULT = "gradspec_result"
 CONTEXT = "gradspec_context"
@@ -30,7 +31,7 @@ class Context(Record):
     backend: BackendRecord
     environment: Environment
     expectations: ExpectationsSource | None
-    scope: Scope
+    coverage: Coverage
     selection: str | None
 
     def gate(self) -> Gate:

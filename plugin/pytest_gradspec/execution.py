@@ -14,14 +14,15 @@ import pytest
 from gradspec.case import Tolerance
 from gradspec.casefile import read_text
 from gradspec.errors import LoadError
+from gradspec.expectations.file import ExpectationsFile, blank_expectations
+from gradspec.expectations.gate import Gate
 from gradspec.harness.environment import describe_backend, describe_environment
-from gradspec.harness.expectations import ExpectationsFile, Gate, blank_expectations
-from gradspec.harness.explain import explain
-from gradspec.harness.job import START_UP, Failure, Observation
-from gradspec.harness.judge import features_of, job_for, judge
-from gradspec.harness.results import Attempt, Result
+from gradspec.harness.judge import item_features, job_for, judge
 from gradspec.harness.runner import Runner, StartupError
+from gradspec.results.explain import explain
+from gradspec.results.records import Attempt, Result
 from gradspec.suite import SUITE_VERSION
+from gradspec.worker.job import START_UP, Failure, Observation
 from pytest_gradspec import ALIASED, context
 from pytest_gradspec.collection import Collection
 from pytest_gradspec.context import Context, ExpectationsSource
@@ -115,7 +116,7 @@ class Execution:
     def _attempt(self, item: CaseItem) -> tuple[Result, Observation]:
         case, variant = item.case, item.variant
         try:
-            observation = self.runner.run(job_for(case, variant), features_of(case, variant))
+            observation = self.runner.run(job_for(case, variant), item_features(case, variant))
         except StartupError as error:
             observation = Observation(failure=Failure("error", START_UP, str(error)))
             item.session.shouldfail = "the backend no longer starts"
@@ -177,7 +178,7 @@ class Execution:
             backend=describe_backend(self.settings.spec, info),
             environment=describe_environment(info),
             expectations=source,
-            scope=self.collection.scope,
+            coverage=self.collection.coverage,
             selection=self.collection.selection,
         )
         self.gate = self.context.gate()

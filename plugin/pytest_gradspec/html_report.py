@@ -8,7 +8,7 @@ from typing import Any
 
 import pytest
 
-from gradspec.harness.storage import write_atomically
+from gradspec.documents.storage import write_atomically
 from pytest_gradspec.recorder import Recorder
 from pytest_gradspec.settings import is_idle
 

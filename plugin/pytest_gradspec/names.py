@@ -7,7 +7,8 @@ from collections.abc import Iterator, Sequence
 import pytest
 
 from gradspec.casefile import case_files, load_file
-from gradspec.harness.expectations import Gate, Pattern, is_glob
+from gradspec.expectations.gate import Gate
+from gradspec.expectations.patterns import Pattern, is_glob
 from gradspec.suite import case_names, suite_root
 from pytest_gradspec.nodes import CaseItem
 

@@ -8,11 +8,11 @@ from typing import Any
 import pytest
 
 from gradspec.case import Tolerance
-from gradspec.fuzz.nesting import nestings
-from gradspec.harness.job import Observation
-from gradspec.harness.judge import features_of, job_for, judge
-from gradspec.harness.results import Result
+from gradspec.harness.judge import item_features, job_for, judge
+from gradspec.harness.nesting import nestings
 from gradspec.harness.runner import Runner, StartupError
+from gradspec.results.records import Result
+from gradspec.worker.job import Observation
 from pytest_gradspec.nodes import CaseItem
 
 STATUSES = "gradspec_nested"
@@ -27,7 +27,7 @@ def fails_nested(
     runs = {}
     for place, variant in nestings(item.variant):
         try:
-            seen = runner.run(job_for(item.case, variant), features_of(item.case, variant))
+            seen = runner.run(job_for(item.case, variant), item_features(item.case, variant))
         except StartupError:  # After a nested run lost the worker. The next item reports it.
             break
         runs[place] = judge(item.case, variant, seen, tolerance), seen

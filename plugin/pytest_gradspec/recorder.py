@@ -12,12 +12,13 @@ import pytest
 
 from gradspec.casefile import case_files, read_text
 from gradspec.casefile.files import SUFFIXES
+from gradspec.documents.storage import write_atomically
 from gradspec.errors import LoadError, suggestion
+from gradspec.expectations.file import NAMES, ExpectationsFile
+from gradspec.expectations.gate import Coverage
 from gradspec.harness.environment import describe_backend
-from gradspec.harness.expectations import NAMES, ExpectationsFile, Scope
-from gradspec.harness.results import Environment, Result, Run, SuiteRecord, write_results
-from gradspec.harness.scores import format_scores
-from gradspec.harness.storage import write_atomically
+from gradspec.results.records import Environment, Result, Run, SuiteRecord, write_results
+from gradspec.results.scores import format_scores
 from gradspec.suite import SUITE_VERSION, case_names, suite_hash, suite_root
 from pytest_gradspec import context
 from pytest_gradspec.context import Context
@@ -144,9 +145,9 @@ class Recorder:
                 f"newer than {source.path}, and not gating until --gradspec-update accepts them",
                 [f"{result.id}: {result.status}" for result in run.results if result.new],
             )
-        scope = self._context.scope
-        if run.complete and scope >= (Scope.SUITE if source.bundled else Scope.FILES):
-            files = [] if scope is Scope.SUITE else case_files(suite_root())
+        coverage = self._context.coverage
+        if run.complete and coverage >= (Coverage.SUITE if source.bundled else Coverage.FILES):
+            files = [] if coverage is Coverage.SUITE else case_files(suite_root())
             absent = [
                 (location_of(self.config, file).id, name)
                 for file in (*files, *suite_root().glob("benchmarks/*.yaml"))
@@ -194,7 +195,9 @@ class Recorder:
         self._saved = time.monotonic()
 
     def _update(self, run: Run) -> None:
-        from gradspec.harness.update import updated_expectations  # Its YAML editor is slow to load.
+        from gradspec.expectations.update import (
+            updated_expectations,  # Its YAML editor is slow to load.
+        )
 
         if not run.complete or self._context is None or self._context.expectations is None:
             self._notes.append("the expectations were not updated, since the run did not finish")
@@ -205,7 +208,7 @@ class Recorder:
         stored = read_text(path) if path.exists() else ""
         base = stored if stored.strip() else source.text
         ExpectationsFile.parse(base, path)
-        if (text := updated_expectations(base, run, self._context.scope)) == stored:
+        if (text := updated_expectations(base, run, self._context.coverage)) == stored:
             self._notes.append(f"{path} is up to date")
         else:
             write_atomically(path, text)

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from enum import Enum
 from statistics import median
 
-from gradspec.harness.results import Result, Run
+from gradspec.results.records import Result, Run
 from gradspec_reports import slowdowns
 from gradspec_reports.history import Entry, Summary
 from gradspec_reports.units import counted, duration, times

@@ -13,7 +13,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FixedLocator, FuncFormatter, LogLocator, NullLocator
 
-from gradspec.harness.results import Estimate
+from gradspec.results.records import Estimate
 from gradspec_reports.slowdowns import Judgement
 from gradspec_reports.units import times
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from gradspec.harness.results import Run
+from gradspec.results.records import Run
 from gradspec_reports.changes import Comparison, verdict
 from gradspec_reports.units import counted, moment
 

@@ -22,12 +22,12 @@ from typing import NamedTuple
 
 from pydantic import ValidationError
 
+from gradspec.documents.storage import check_format
 from gradspec.errors import LoadError
-from gradspec.harness import results
-from gradspec.harness.merge import merge_runs
-from gradspec.harness.results import Estimate, Record, Run, read_results
-from gradspec.harness.scores import score, split_ops
-from gradspec.harness.storage import check_format
+from gradspec.results import records
+from gradspec.results.merge import merge_runs
+from gradspec.results.records import Estimate, Record, Run, read_results
+from gradspec.results.scores import score, split_ops
 
 FORMAT = 1
 FOLDER = "history"
@@ -144,7 +144,7 @@ def read_record(path: Path) -> list[Entry]:
                 document = json.loads(archive.read(SUMMARY))
                 check_format(document["format"], FORMAT, str(path))
                 for summary in document["runs"]:
-                    check_format(summary["head"]["format"], results.FORMAT, str(path))
+                    check_format(summary["head"]["format"], records.FORMAT, str(path))
                 archive.read(RUNS)  # For its checksum.
             index = Index.model_validate(document)
         except LoadError:

@@ -6,7 +6,7 @@ import json
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from gradspec.harness.results import Result, Run
+from gradspec.results.records import Result, Run
 from gradspec_reports.changes import Comparison, by_key
 from gradspec_reports.history import Series
 

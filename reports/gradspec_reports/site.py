@@ -13,8 +13,8 @@ from urllib.parse import urlencode
 import jinja2
 from markupsafe import Markup
 
-from gradspec.harness.results import Run
-from gradspec.harness.storage import write_atomically
+from gradspec.documents.storage import write_atomically
+from gradspec.results.records import Run
 from gradspec_reports import charts, units
 from gradspec_reports.changes import compare
 from gradspec_reports.headline import headline

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import median
 
-from gradspec.harness.results import Run
+from gradspec.results.records import Run
 from gradspec_reports.history import Summary, Timing
 
 WINDOW = 20

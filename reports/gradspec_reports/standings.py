@@ -6,8 +6,8 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from gradspec.harness.results import Estimate, Result, Run
-from gradspec.harness.scores import Score, by_area, gaps, score, split_ops
+from gradspec.results.records import Estimate, Result, Run
+from gradspec.results.scores import Score, by_area, gaps, score, split_ops
 from gradspec_reports import slowdowns
 from gradspec_reports.changes import breakage, by_key
 from gradspec_reports.history import Entry, Series, Summary, short_name

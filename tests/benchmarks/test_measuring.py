@@ -8,10 +8,10 @@ from types import SimpleNamespace
 import psutil
 import pytest
 
+from gradspec.harness.estimates import median_of, ratio_of
 from gradspec.harness.runner import BackendSpec
-from gradspec.timing import meters
-from gradspec.timing.contest import TimingRunner
-from gradspec.timing.estimates import median_of, ratio_of
+from gradspec.harness.timing import TimingRunner
+from gradspec.worker import meters
 from plugin_runs import TINY
 
 

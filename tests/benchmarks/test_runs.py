@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from gradspec.errors import LoadError
-from gradspec.harness.merge import merge_runs
+from gradspec.results.merge import merge_runs
 from plugin_runs import BACKENDS, case, run, write_cases
 
 WATCHED = f"{Path(__file__).with_name('watched_backend.py')}:Watched"

@@ -3,8 +3,8 @@ import pytest
 
 from gradspec import Ragged, Type
 from gradspec.casefile import format_value
-from gradspec.casefile.document import Document, Fault
 from gradspec.casefile.values import read_ragged, read_tensor
+from gradspec.documents.document import BadValue, Document
 from gradspec.ir.types import FLOATS, numpy_dtype
 
 
@@ -75,13 +75,13 @@ def test_exact_values_are_not_rounded_to_the_dtype():
     ],
 )
 def test_refused_values(text, dtype, shape, cause):
-    with pytest.raises(Fault) as caught:
+    with pytest.raises(BadValue) as caught:
         read(text, dtype, *shape)
     assert cause in caught.value.cause
 
 
 def test_a_fault_points_at_its_element():
-    with pytest.raises(Fault) as caught:
+    with pytest.raises(BadValue) as caught:
         read("[[1, 2], [x, 4]]", "f32", 2, 2)
     assert caught.value.keys == (1, 0)
 
@@ -97,7 +97,7 @@ def test_a_fault_points_at_its_element():
     ],
 )
 def test_refused_ragged_values(text, cause):
-    with pytest.raises(Fault) as caught:
+    with pytest.raises(BadValue) as caught:
         read(text, "f32", None, 1, reader=read_ragged)
     assert cause in caught.value.cause
 

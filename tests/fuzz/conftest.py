@@ -1,6 +1,6 @@
 import pytest
 
-from gradspec.fuzz.referee import Referee
+from gradspec_tools.fuzz.referee import Referee
 
 
 @pytest.fixture(scope="session")

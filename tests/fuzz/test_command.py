@@ -7,12 +7,12 @@ import numpy as np
 import pytest
 
 from gradspec.casefile import load_file
-from gradspec.fuzz.campaign import Campaign
-from gradspec.fuzz.finds import Find
-from gradspec.fuzz.referee import Referee
-from gradspec.fuzz.sample import Sample, SampleStep
 from gradspec.harness.runner import BackendSpec, Runner
 from gradspec_cli.main import main
+from gradspec_tools.fuzz.campaign import Campaign
+from gradspec_tools.fuzz.finds import Find
+from gradspec_tools.fuzz.referee import Referee
+from gradspec_tools.fuzz.sample import Sample, SampleStep
 from plugin_runs import BACKENDS, run
 
 UNRULY = """

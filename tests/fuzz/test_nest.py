@@ -5,8 +5,8 @@ import textwrap
 import pytest
 
 from gradspec.casefile import load_file, load_text
-from gradspec.fuzz.nesting import nestings
 from gradspec.harness.judge import check
+from gradspec.harness.nesting import nestings
 from gradspec.harness.runner import BackendSpec, Runner
 from gradspec.suite import suite_root
 from plugin_runs import run, write_cases

@@ -8,13 +8,13 @@ from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
 from gradspec.errors import Unsupported
-from gradspec.fuzz.campaign import choices
-from gradspec.fuzz.edits import terminates
-from gradspec.fuzz.generate import generate
-from gradspec.fuzz.referee import Referee
-from gradspec.fuzz.strategy import samples
-from gradspec.harness.explain import explain
 from gradspec.harness.runner import BackendSpec, Runner
+from gradspec.results.explain import explain
+from gradspec_tools.fuzz.campaign import choices
+from gradspec_tools.fuzz.edits import terminates
+from gradspec_tools.fuzz.generate import generate
+from gradspec_tools.fuzz.referee import Referee
+from gradspec_tools.fuzz.strategy import samples
 
 
 def seeded(examples):
@@ -104,6 +104,6 @@ def test_forward_only_programs_still_have_regions():
 
 
 def test_generator_gives_up_when_nothing_is_supported(monkeypatch):
-    monkeypatch.setattr("gradspec.fuzz.generate.ATTEMPTS", 5)
+    monkeypatch.setattr("gradspec_tools.fuzz.generate.ATTEMPTS", 5)
     with pytest.raises(Unsupported, match="5 programs in a row"):
         generate(choices(0, 0), {"f32", "f64"})

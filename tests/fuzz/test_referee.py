@@ -9,13 +9,13 @@ import numpy as np
 import pytest
 
 import gradspec
-from gradspec.fuzz.edits import BOLD, FINE, terminates, without_dead_code
-from gradspec.fuzz.expressions import RARE
-from gradspec.fuzz.left_open import is_left_open
-from gradspec.fuzz.referee import Referee
-from gradspec.fuzz.sample import Sample, SampleStep
-from gradspec.fuzz.shrink import shrink
 from gradspec.harness.runner import BackendSpec, Runner
+from gradspec_tools.fuzz.edits import BOLD, FINE, terminates, without_dead_code
+from gradspec_tools.fuzz.expressions import RARE
+from gradspec_tools.fuzz.left_open import is_left_open
+from gradspec_tools.fuzz.referee import Referee
+from gradspec_tools.fuzz.sample import Sample, SampleStep
+from gradspec_tools.fuzz.shrink import shrink
 
 
 def faulty(fault):

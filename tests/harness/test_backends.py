@@ -8,7 +8,7 @@ import pytest
 import yaml
 
 import gradspec
-from gradspec.harness.expectations import ExpectationsFile
+from gradspec.expectations.file import ExpectationsFile
 from gradspec_cli.main import main
 from plugin_runs import TINY, case, run, write_cases
 from pytest_gradspec.flags import FLAGS

@@ -9,9 +9,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gradspec import LoadError
-from gradspec.harness.expectations import ExpectationsFile, Gate, Scope
-from gradspec.harness.results import STATUSES, BackendRecord, Result, Run, SuiteRecord
-from gradspec.harness.update import updated_expectations
+from gradspec.expectations.file import ExpectationsFile
+from gradspec.expectations.gate import Coverage, Gate
+from gradspec.expectations.update import updated_expectations
+from gradspec.results.records import STATUSES, BackendRecord, Result, Run, SuiteRecord
 from plugin_runs import case, run, write_cases
 
 HEAD = "format: 1\nsuite: 1\n"
@@ -32,7 +33,7 @@ def gate(text, backend=ENGINE):
     return Gate(ExpectationsFile.parse(text, "known.yaml"), backend)
 
 
-def update(text, *results, scope=Scope.SUITE, backend=ENGINE, suite=1):
+def update(text, *results, scope=Coverage.SUITE, backend=ENGINE, suite=1):
     record, now = SuiteRecord(version=suite, hash=""), datetime.now(UTC)
     seen = Run(complete=True, backend=backend, suite=record, started=now, results=results)
     return updated_expectations(text, seen, scope)
@@ -124,13 +125,13 @@ A32_FIXED, A64_FIXED = (result(f"alias_a[{dtype}]", "passed") for dtype in ("f32
 @pytest.mark.parametrize(
     ("results", "scope", "diff"),
     [
-        ([A32, A64], Scope.SUITE, []),
-        ([A32_FIXED, A64_FIXED], Scope.FILES, ["- - alias_a"]),
-        ([A32_FIXED, A64], Scope.FILES, ["- - alias_a", "+ - alias_a[f64]"]),
-        ([A32_FIXED], Scope.ITEMS, ["+ except:", "+ - alias_a[f32]"]),
+        ([A32, A64], Coverage.SUITE, []),
+        ([A32_FIXED, A64_FIXED], Coverage.FILES, ["- - alias_a"]),
+        ([A32_FIXED, A64], Coverage.FILES, ["- - alias_a", "+ - alias_a[f64]"]),
+        ([A32_FIXED], Coverage.ITEMS, ["+ except:", "+ - alias_a[f32]"]),
         (
             [result("alias_b[f32]", "crashed")],
-            Scope.FILES,
+            Coverage.FILES,
             [
                 "- - alias_b",
                 "+ - status: crashed",
@@ -141,7 +142,7 @@ A32_FIXED, A64_FIXED = (result(f"alias_a[{dtype}]", "passed") for dtype in ("f32
         ),
         (
             [result("pool_a[f32]", "passed")],
-            Scope.SUITE,
+            Coverage.SUITE,
             ['- - {status: error, reason: No pools., cases: "pool_*"}'],
         ),
     ],
@@ -193,7 +194,7 @@ def test_one_pinned_file_serves_two_versions():
 
 
 def test_only_a_whole_run_accepts_a_newer_suite():
-    assert "suite: 1" in update(HEAD, A32, scope=Scope.FILES, suite=2)
+    assert "suite: 1" in update(HEAD, A32, scope=Coverage.FILES, suite=2)
     assert "suite: 2" in update(HEAD, A32, suite=2)
 
 
@@ -207,7 +208,7 @@ def test_an_update_accepts_its_run_and_says_the_same_of_the_rest(first, second, 
     before, after = ([*map(result, KEYS, statuses)] for statuses in (first, second))
     text = update(FILE, *before)
     partial = [item for item in after if item.key in rerun]
-    text = update(text, *partial, scope=Scope.ITEMS)
+    text = update(text, *partial, scope=Coverage.ITEMS)
     for item in partial + [item for item in before if item.key not in rerun]:
         assert gate(text).apply(item).unexpected is None
     text = update(text, *after)

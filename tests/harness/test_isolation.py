@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from gradspec.harness.results import read_results
+from gradspec.results.records import read_results
 from plugin_runs import BACKENDS, TINY, case, run, write_cases
 
 MISCHIEF = {

@@ -8,13 +8,13 @@ import pytest
 import gradspec
 from gradspec.case import Expected, Tolerance
 from gradspec.casefile import case_files, load_file, load_text
-from gradspec.harness import channel
 from gradspec.harness.compare import compare
-from gradspec.harness.judge import features_of, job_for, judge
-from gradspec.harness.observe import Host, observe
+from gradspec.harness.judge import item_features, job_for, judge
 from gradspec.ir.types import numpy_dtype
 from gradspec.ir.verifier import verify
 from gradspec.suite import suite_root
+from gradspec.worker import channel
+from gradspec.worker.observe import Host, observe
 
 NAN, INF = float("nan"), float("inf")
 
@@ -175,8 +175,8 @@ def test_the_worst_error_is_recorded_for_a_pass_too():
 
 
 def test_expected_errors_are_features():
-    assert "end_of_data" in features_of(*load(RAISING_STEP))
-    assert "no_gradient" in features_of(*load(RAISING_CASE))
+    assert "end_of_data" in item_features(*load(RAISING_STEP))
+    assert "no_gradient" in item_features(*load(RAISING_CASE))
 
 
 def test_the_request_does_not_depend_on_what_is_expected():

@@ -5,8 +5,8 @@ import os
 
 import pytest
 
-from gradspec.harness.results import read_results
-from gradspec.harness.storage import write_atomically
+from gradspec.documents.storage import write_atomically
+from gradspec.results.records import read_results
 from gradspec.suite import SUITE_VERSION, suite_hash
 from gradspec_cli.main import main
 from plugin_runs import case, run, write_cases

@@ -10,12 +10,12 @@ import pytest
 import gradspec
 from gradspec.case import DEFAULT_TOLERANCES
 from gradspec.casefile import case_files, load_text, read_text
-from gradspec.casefile.document import Document
+from gradspec.documents.document import Document
 from gradspec.ir.types import FLOATS
 from gradspec.language import expressions
 from gradspec.suite import suite_root
 from gradspec_backends.eager import Eager
-from gradspec_cli.oracle.runs import disagreement, in_f64, value_variants
+from gradspec_tools.oracle.runs import disagreement, in_f64, value_variants
 from source_evaluator import SourceEvaluator
 from source_expressions import Exhausted
 

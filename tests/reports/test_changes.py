@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from gradspec.harness.results import BackendRecord, ToleranceOverride
+from gradspec.results.records import BackendRecord, ToleranceOverride
 from gradspec_cli.main import main
 from gradspec_reports.changes import Kind, compare, verdict
 from gradspec_reports.history import add_record, read_sources

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from gradspec.harness.results import BackendRecord
+from gradspec.results.records import BackendRecord
 from gradspec_cli.main import main
 from gradspec_reports.history import Series, add_record, read_history, read_sources
 from made_runs import entries, made_run, result, saved, timed

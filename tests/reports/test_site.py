@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from gradspec.harness.results import Mismatch, ToleranceOverride
+from gradspec.results.records import Difference, ToleranceOverride
 from gradspec_cli.main import main
 from gradspec_reports.history import add_record
 from made_runs import entries, made_run, result, timed
@@ -23,7 +23,9 @@ WRONG = result(
     rules=["loop.carry"],
     program="a, b = b, a",
     phase="step 1",
-    mismatches=[Mismatch(phase="step 1", subject="a", summary="off", expected="[1]", actual="[2]")],
+    mismatches=[
+        Difference(phase="step 1", subject="a", summary="off", expected="[1]", actual="[2]")
+    ],
     known="Carries share a buffer.",
     rerun="pytest --backend=left 'my cases.yaml::swap[f32]'",
 )

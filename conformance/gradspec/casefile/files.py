@@ -8,7 +8,7 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
-from gradspec.casefile.document import Document, read_text
+from gradspec.documents.document import Document, read_text
 from gradspec.errors import LoadError
 
 SUFFIXES = (".yaml", ".yml")

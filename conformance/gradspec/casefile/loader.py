@@ -12,10 +12,10 @@ from pathlib import Path
 from gradspec import parse
 from gradspec.case import Case, Tolerance, Variant
 from gradspec.casefile.blanks import Blank
-from gradspec.casefile.document import Document, Fault, describe, read_text, unknown
 from gradspec.casefile.files import rules
 from gradspec.casefile.model import FORMAT, WrittenCase
 from gradspec.casefile.steps import CheckedStep, check_steps
+from gradspec.documents.document import BadValue, Document, describe, read_text, unknown
 from gradspec.errors import LoadError
 from gradspec.ir.gradients import GRADIENT_OPS
 from gradspec.ir.graph import Program
@@ -63,8 +63,8 @@ class _Loader:
         for name in self._case_names():
             try:
                 checked.append(self._check(name))
-            except Fault as fault:
-                raise self.document.error((name, *fault.keys), fault.cause) from None
+            except BadValue as bad:
+                raise self.document.error((name, *bad.keys), bad.cause) from None
         return [self._allocate(case) for case in checked]
 
     def _case_names(self) -> list[str]:
@@ -87,16 +87,16 @@ class _Loader:
 
     def _check(self, name: str) -> _CheckedCase:
         if not name.strip() or not name.isprintable() or re.search(r"::|^:|[][]", name):
-            raise Fault(f"{describe(name)} cannot name a case: test ids use '::', '[' and ']'")
+            raise BadValue(f"{describe(name)} cannot name a case: test ids use '::', '[' and ']'")
         if name in WrittenCase.model_fields and not isinstance(self.document.data[name], dict):
-            raise Fault(f"'{name}' is a key of a case; indent it under the case's name")
+            raise BadValue(f"'{name}' is a key of a case; indent it under the case's name")
         case = self.document.validate(WrittenCase, [name])
         for index, rule in enumerate(case.rules):
             if rule not in rules():
-                raise Fault(unknown("rule", rule, rules()), "rules", index)
+                raise BadValue(unknown("rule", rule, rules()), "rules", index)
         if case.raises and case.steps and case.steps[0].raises not in (None, case.raises):
             cause = f"the case as a whole must already fail with '{case.raises}'"
-            raise Fault(cause, "steps", 0, "raises")
+            raise BadValue(cause, "steps", 0, "raises")
         case = _with_build_error(case)
         self._note_blanks(name, case)
         runs = []
@@ -108,7 +108,7 @@ class _Loader:
         if case.ops:
             _check_ops(case, runs[0][0])
         elif not _checks_runs(case):
-            raise Fault("the case checks nothing; give it 'fetch', 'state', 'raises' or 'ops'")
+            raise BadValue("the case checks nothing; give it 'fetch', 'state', 'raises' or 'ops'")
         return _CheckedCase(name, case, runs)
 
     def _note_blanks(self, name: str, case: WrittenCase) -> None:
@@ -134,7 +134,7 @@ class _Loader:
                     name, index, key, target, line, node.start, node.end
                 )
                 continue
-            raise Fault(f"{key} '{target}' has no expected value; {remedy}", *keys[1:])
+            raise BadValue(f"{key} '{target}' has no expected value; {remedy}", *keys[1:])
 
     def _parse(self, name: str, case: WrittenCase, dtype: str) -> Program:
         fetched: dict[str, int] = {}
@@ -149,9 +149,9 @@ class _Loader:
                 raise self._program_error(name, error.line, cause) from None
             quoted = [output for output in fetched if f"'{output}'" in cause]
             if not quoted:
-                raise Fault(cause, "program") from None
+                raise BadValue(cause, "program") from None
             output = min(quoted, key=lambda output: cause.index(f"'{output}'"))
-            raise Fault(cause, "steps", fetched[output], "fetch", output) from None
+            raise BadValue(cause, "steps", fetched[output], "fetch", output) from None
 
     def _program_error(self, name: str, line: int, cause: str) -> LoadError:
         keys = (name, "program")
@@ -168,7 +168,7 @@ class _Loader:
         self.elements += sum(batch.size for r in program.readers.values() for batch in r.batches)
         self.elements += sum(step.size for step in steps)
         if self.elements > MAX_FILE_ELEMENTS:
-            raise Fault(
+            raise BadValue(
                 f"with this case, the file's tensors are past the limit of {MAX_FILE_ELEMENTS:,} "
                 "elements in all"
             )
@@ -205,7 +205,7 @@ def _with_build_error(case: WrittenCase) -> WrittenCase:
         return case
     if not all(expects):
         cause = "a program that raises no_gradient does so in every step; expect it of the case"
-        raise Fault(cause, "steps", expects.index(True), "raises")
+        raise BadValue(cause, "steps", expects.index(True), "raises")
     return case.model_copy(update={"raises": "no_gradient"})
 
 
@@ -218,12 +218,12 @@ def _check_ops(case: WrittenCase, program: Program) -> None:
     for key in case.ops:
         if key not in known:
             nearest = [f"{key}_grad"] if key in SIGNATURES else known
-            raise Fault(unknown("backward op", key, nearest), "ops", key)
+            raise BadValue(unknown("backward op", key, nearest), "ops", key)
     if case.raises:
-        raise Fault("'ops' cannot be counted in a case that must fail to build", "ops")
+        raise BadValue("'ops' cannot be counted in a case that must fail to build", "ops")
     if (calls := sum(op.name in GRADIENT_OPS for op in program.walk())) != 1:
         cause = f"'ops' needs one call of grad, append_backward or minimize, but there are {calls}"
-        raise Fault(cause, "ops")
+        raise BadValue(cause, "ops")
 
 
 def _digest(case: dict[str, object]) -> str:

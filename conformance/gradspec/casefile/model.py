@@ -6,9 +6,9 @@ from typing import Annotated, Any, Literal, TypeAlias
 
 from pydantic import AfterValidator, Field, SkipValidation, TypeAdapter, field_validator
 
-from gradspec.casefile.document import Fault, Strict, describe
 from gradspec.casefile.values import Count, Dense, Sequences
-from gradspec.casefile.yaml_tree import as_name
+from gradspec.documents.document import BadValue, Strict, describe
+from gradspec.documents.tree import as_name
 
 FORMAT = 1
 """The newest version of the case-file format that this release reads."""
@@ -77,7 +77,7 @@ class WrittenCase(Strict):
     @classmethod
     def _is_web_address(cls, origin: str | None) -> str | None:
         if origin is not None and not origin.startswith(("https://", "http://")):
-            raise Fault(f"'origin' must be an http or https URL, but is {describe(origin)}")
+            raise BadValue(f"'origin' must be an http or https URL, but is {describe(origin)}")
         return origin
 
     @field_validator("dtypes")
@@ -85,7 +85,7 @@ class WrittenCase(Strict):
     def _are_distinct(cls, dtypes: list[Dtype]) -> list[Dtype]:
         for index, dtype in enumerate(dtypes):
             if dtype in dtypes[:index]:
-                raise Fault(f"the dtype '{dtype}' is listed twice", index)
+                raise BadValue(f"the dtype '{dtype}' is listed twice", index)
         return dtypes
 
 

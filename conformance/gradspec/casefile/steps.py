@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from gradspec.case import Expected, Step
-from gradspec.casefile.document import Fault, unknown
 from gradspec.casefile.model import WrittenCase, WrittenStep
 from gradspec.casefile.values import RaggedTensor, Tensor, read_ragged, read_tensor
+from gradspec.documents.document import BadValue, unknown
 from gradspec.ir.graph import Program
 from gradspec.ir.types import Type
 
@@ -42,14 +42,14 @@ class CheckedStep:
 
 
 def check_steps(case: WrittenCase, program: Program) -> Iterator[CheckedStep]:
-    """Each step in turn, or a `Fault` whose keys start at the case."""
+    """Each step in turn, or a `BadValue` whose keys start at the case."""
     kept: Mapping[str, Tensor | RaggedTensor] = {}
     for index, written in enumerate(case.steps or [WrittenStep()]):
         rejected = "bad_feed" in (written.raises, case.raises if index == 0 else None)
         try:
             step = _check_step(written, program, kept, rejected)
-        except Fault as fault:
-            raise Fault(fault.cause, "steps", index, *fault.keys) from None
+        except BadValue as bad:
+            raise BadValue(bad.cause, "steps", index, *bad.keys) from None
         yield step
         if not rejected:
             kept = step.feed
@@ -75,7 +75,7 @@ def _check_step(
     feed = {**kept, **_read_each("feed", step.feed, read_input)}
     for name in program.inputs:
         if name not in feed:
-            raise Fault(f"the input '{name}' is never fed before it is needed", "feed")
+            raise BadValue(f"the input '{name}' is never fed before it is needed", "feed")
     return CheckedStep(
         step,
         {name: feed[name] for name in program.inputs},
@@ -87,7 +87,7 @@ def _check_step(
 def _check_name(kind: str, name: str, known: Iterable[str], *keys: str | int) -> None:
     if name not in known:
         none = "" if known else f"; the program has no {kind}"
-        raise Fault(unknown(kind, name, known) + none, *keys)
+        raise BadValue(unknown(kind, name, known) + none, *keys)
 
 
 def _read_each(
@@ -97,6 +97,6 @@ def _read_each(
     for name, written in values.items():
         try:
             tensors[name] = read(name, written)
-        except Fault as fault:
-            raise Fault(f"{key} '{name}': {fault.cause}", key, name, *fault.keys) from None
+        except BadValue as bad:
+            raise BadValue(f"{key} '{name}': {bad.cause}", key, name, *bad.keys) from None
     return tensors

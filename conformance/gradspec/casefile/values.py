@@ -12,7 +12,7 @@ import numpy as np
 from pydantic import Field, SkipValidation
 
 from gradspec.backend import Ragged
-from gradspec.casefile.document import Fault, Strict, describe, validate
+from gradspec.documents.document import BadValue, Strict, describe, validate
 from gradspec.ir.types import FLOATS, Array, Type, numpy_dtype
 from gradspec.limits import MAX_ELEMENTS, MAX_RANK
 
@@ -96,7 +96,7 @@ class RaggedTensor(NamedTuple):
 
 
 def read_tensor(written: Any, type: Type, *, any_shape: bool = False) -> Tensor:
-    """What `written` means as a value of `type`, or a `Fault`."""
+    """What `written` means as a value of `type`, or a `BadValue`."""
     if isinstance(written, list):
         tensor = _listed(written, type)
     elif isinstance(written, dict):
@@ -106,22 +106,22 @@ def read_tensor(written: Any, type: Type, *, any_shape: bool = False) -> Tensor:
         shape = () if any_shape and not type.is_static else _static_shape(type, f"fill: {written}")
         tensor = Tensor(type.dtype, shape, elements)
     if not any_shape and not type.admits(tensor.shape):
-        raise Fault(f"the shape is {list(tensor.shape)}, but the type is {type}")
+        raise BadValue(f"the shape is {list(tensor.shape)}, but the type is {type}")
     return tensor
 
 
 def read_ragged(written: Any, type: Type, *, any_shape: bool = False) -> RaggedTensor:
     """The same for a ragged input, where `type` is that of all rows together."""
     if not isinstance(written, dict) or not written.keys() & Sequences.model_fields.keys():
-        raise Fault("a ragged input is written {values: ROWS, lengths: [...]}")
+        raise BadValue("a ragged input is written {values: ROWS, lengths: [...]}")
     sequences = validate(Sequences, written)
     try:
         rows = read_tensor(sequences.values, type, any_shape=any_shape)
-    except Fault as fault:
-        raise Fault(fault.cause, "values", *fault.keys) from None
+    except BadValue as bad:
+        raise BadValue(bad.cause, "values", *bad.keys) from None
     if rows.shape[:1] != (total := sum(sequences.lengths),):
         cause = f"the lengths add up to {total} rows, but the values have shape {list(rows.shape)}"
-        raise Fault(cause, "lengths")
+        raise BadValue(cause, "lengths")
     return RaggedTensor(rows, np.array(sequences.lengths, np.int64))
 
 
@@ -165,7 +165,7 @@ def _listed(written: list[Any], type: Type) -> Tensor:
             if not isinstance(row, list) or len(row) != size:
                 found = f"has {len(row)}" if isinstance(row, list) else f"is {describe(row)}"
                 cause = f"the first row has {size} elements, but a later one {found}"
-                raise Fault(cause, *_position(index, shape))
+                raise BadValue(cause, *_position(index, shape))
         shape = (*shape, size)
         level = [item for row in level for item in row]
     inner = type.shape[len(shape) :]
@@ -177,7 +177,7 @@ def _listed(written: list[Any], type: Type) -> Tensor:
 
 def _generated(written: Generated, type: Type) -> Tensor:
     if written.fill is not None and written.normal is not None:
-        raise Fault("give 'fill' or 'normal', not both")
+        raise BadValue("give 'fill' or 'normal', not both")
     if written.shape is not None:
         shape = tuple(written.shape)
     else:
@@ -185,17 +185,17 @@ def _generated(written: Generated, type: Type) -> Tensor:
     _check_size(shape)
     if written.normal is not None:
         if not type.is_float:
-            raise Fault(f"'normal' gives floats, but the type is {type}", "normal")
+            raise BadValue(f"'normal' gives floats, but the type is {type}", "normal")
         return Tensor(type.dtype, shape, seed=written.normal)
     if written.fill is None and 0 not in shape:
-        raise Fault(f"shape {list(shape)} has elements, so it needs 'fill' or 'normal'")
+        raise BadValue(f"shape {list(shape)} has elements, so it needs 'fill' or 'normal'")
     fill = 0 if written.fill is None else written.fill
     return Tensor(type.dtype, shape, _elements([fill], type.dtype, ()))
 
 
 def _static_shape(type: Type, rest: str) -> tuple[int, ...]:
     if not type.is_static:
-        raise Fault(
+        raise BadValue(
             f"the type {type} has a dynamic dimension, so the value needs a shape: "
             f"write a list, or {{shape: [...], {rest}}}"
         )
@@ -206,15 +206,15 @@ def _static_shape(type: Type, rest: str) -> tuple[int, ...]:
 
 def _check_size(shape: tuple[int, ...]) -> None:
     if len(shape) > MAX_RANK:
-        raise Fault(f"rank {len(shape)} is past the limit of {MAX_RANK}")
+        raise BadValue(f"rank {len(shape)} is past the limit of {MAX_RANK}")
     if math.prod(size or 1 for size in shape) > MAX_ELEMENTS:
-        raise Fault(f"shape {list(shape)} is past the limit of {MAX_ELEMENTS:,} elements")
+        raise BadValue(f"shape {list(shape)} is past the limit of {MAX_ELEMENTS:,} elements")
 
 
 def _elements(items: list[Any], dtype: str, shape: tuple[int, ...]) -> Array:
     for index, item in enumerate(items):
         if cause := _misfit(item, dtype):
-            raise Fault(cause, *_position(index, shape))
+            raise BadValue(cause, *_position(index, shape))
     if dtype not in FLOATS:
         items = [int(item) for item in items]
     return np.array(items, _widest(dtype)).reshape(shape)

@@ -8,29 +8,31 @@ import numpy as np
 
 from gradspec.backend import Ragged
 from gradspec.case import DEFAULT_TOLERANCES, Expected, Tolerance
-from gradspec.harness.channel import DTYPES_BY_NUMPY_NAME
-from gradspec.harness.job import Observed
-from gradspec.harness.observe import clip
 from gradspec.ir.types import FLOATS, Array, Type
+from gradspec.worker.channel import DTYPES_BY_NUMPY_NAME
+from gradspec.worker.job import Observed
+from gradspec.worker.observe import clip
 
 SHOWN_ELEMENTS = 48
 MAX_TEXT = 2000
 
 
-class Comparison(NamedTuple):
+class TensorComparison(NamedTuple):
     difference: str | None
     """One line on what differs; None if nothing does."""
     worst_error: float | None = None
 
 
-def compare(expected: Expected, actual: Observed, tolerance: Tolerance | None = None) -> Comparison:
+def compare(
+    expected: Expected, actual: Observed, tolerance: Tolerance | None = None
+) -> TensorComparison:
     """Dtype and shape must be equal, integers and booleans exact; NaN equals NaN."""
     wanted = Type(expected.dtype, expected.value.shape)
     found = actual if isinstance(actual, str) else type_of(actual)
     if isinstance(actual, str) or found != wanted:
-        return Comparison(f"expected {wanted}, got {found}")
+        return TensorComparison(f"expected {wanted}, got {found}")
     if not actual.size:
-        return Comparison(None, 0.0)
+        return TensorComparison(None, 0.0)
     want, got = expected.value.astype(np.float64).ravel(), actual.astype(np.float64).ravel()
     with np.errstate(all="ignore"):
         same = (want == got) | (np.isnan(want) & np.isnan(got))
@@ -44,24 +46,24 @@ def compare(expected: Expected, actual: Observed, tolerance: Tolerance | None = 
             allowed = np.zeros_like(error)
             bad, limits = (expected.value != actual).ravel(), ""
         if not bad.any():
-            return Comparison(None, float(error.max()))
+            return TensorComparison(None, float(error.max()))
         worst = int(np.argmax(np.where(bad, error / np.maximum(allowed, 1e-30), -1.0)))
     index = tuple(int(i) for i in np.unravel_index(worst, actual.shape))
     pair = f"expected {expected.value[index]}, got {_printable(actual)[index]!s}"
     if index:
         pair = f"{bad.sum()} of {bad.size} elements differ; worst at {list(index)}: {pair}"
-    return Comparison(pair + limits, float(error.max()))
+    return TensorComparison(pair + limits, float(error.max()))
 
 
 def type_of(array: Array) -> Type:
     return Type(DTYPES_BY_NUMPY_NAME[array.dtype.name], array.shape)
 
 
-def format_value(value: Observed | Ragged) -> str:
+def show_value(value: Observed | Ragged) -> str:
     if isinstance(value, str):
         return value
     if isinstance(value, Ragged):
-        return f"{format_value(value.values)}\nlengths {format_value(value.lengths)}"
+        return f"{show_value(value.values)}\nlengths {show_value(value.lengths)}"
     if not value.size:
         return f"[] of shape {list(value.shape)}"
     text = np.array2string(

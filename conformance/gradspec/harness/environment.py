@@ -8,9 +8,9 @@ import re
 from importlib.metadata import version
 from pathlib import Path
 
-from gradspec.harness.job import BackendInfo
-from gradspec.harness.results import BackendRecord, Environment
 from gradspec.harness.runner import BackendSpec
+from gradspec.results.records import BackendRecord, Environment
+from gradspec.worker.job import BackendInfo
 
 
 def describe_backend(spec: BackendSpec, info: BackendInfo | None = None) -> BackendRecord:

@@ -9,8 +9,10 @@ from typing import Any
 
 from gradspec.case import Case, Expected, Step, Tolerance, Variant
 from gradspec.errors import ERROR_KINDS
-from gradspec.harness.compare import compare, format_value
-from gradspec.harness.job import (
+from gradspec.harness.compare import compare, show_value
+from gradspec.harness.runner import Runner
+from gradspec.results.records import Difference, Result
+from gradspec.worker.job import (
     COMPILE,
     OP_COUNTS,
     Failure,
@@ -21,15 +23,13 @@ from gradspec.harness.job import (
     StepObservation,
     step_phase,
 )
-from gradspec.harness.results import Mismatch, Result
-from gradspec.harness.runner import Runner
 
 MAX_MISMATCHES = 50
 
 
 def check(runner: Runner, case: Case, variant: Variant) -> Result:
     """Run one variant and judge it."""
-    observation = runner.run(job_for(case, variant), features_of(case, variant))
+    observation = runner.run(job_for(case, variant), item_features(case, variant))
     return judge(case, variant, observation)
 
 
@@ -41,7 +41,7 @@ def job_for(case: Case, variant: Variant) -> Job:
     return Job(variant.program, steps, count_ops=bool(variant.ops))
 
 
-def features_of(case: Case, variant: Variant) -> frozenset[str]:
+def item_features(case: Case, variant: Variant) -> frozenset[str]:
     """The program's features, and what the case asks for besides: errors, or op counts."""
     asked = {step.raises for step in _steps(case, variant) if step.raises}
     return variant.program.features | ({"op_counts"} if variant.ops else asked)
@@ -82,8 +82,8 @@ def judge(
         since=case.since,
         program=variant.program.source,
         digest=case.digest,
-        features=tuple(sorted(features_of(case, variant))),
-        feed={k: format_value(v) for k, v in feeds.get(verdict.get("phase", ""), {}).items()},
+        features=tuple(sorted(item_features(case, variant))),
+        feed={k: show_value(v) for k, v in feeds.get(verdict.get("phase", ""), {}).items()},
         mismatches=tuple(findings.mismatches[:MAX_MISMATCHES]),
         frames=failure.frames if failure else (),
         output="" if verdict["status"] == "passed" else observation.output,
@@ -100,7 +100,7 @@ class Findings:
 
     def __init__(self, tolerance: Tolerance | None) -> None:
         self.tolerance = tolerance
-        self.mismatches: list[Mismatch] = []
+        self.mismatches: list[Difference] = []
         self.errors: list[float] = []
 
     def steps(self, steps: tuple[Step, ...], observation: Observation) -> Failure | None:
@@ -156,12 +156,12 @@ class Findings:
             if error is not None:
                 self.errors.append(error)
             if difference:
-                texts = format_value(expected[name].value), format_value(actual)
+                texts = show_value(expected[name].value), show_value(actual)
                 self._add(phase, f"{kind} {name}", difference, *texts)
 
     def _add(self, phase: str, subject: str, summary: str, expected: str, actual: str) -> None:
         self.mismatches.append(
-            Mismatch(
+            Difference(
                 phase=phase, subject=subject, summary=summary, expected=expected, actual=actual
             )
         )

@@ -15,9 +15,9 @@ import time
 from collections.abc import Iterable
 from pathlib import Path
 
-from gradspec.harness import channel
-from gradspec.harness.job import Failure
-from gradspec.harness.observe import OUR_SOURCE
+from gradspec.worker import channel
+from gradspec.worker.job import Failure
+from gradspec.worker.observe import OUR_SOURCE
 
 OUR_PACKAGES = ("gradspec", "gradspec_backends", "gradspec_reference")
 OUTPUT_TAIL = 8000

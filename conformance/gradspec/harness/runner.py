@@ -11,12 +11,12 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal, Self, TypeAlias
 
-from gradspec.harness.job import COMPILE, START_UP, BackendInfo, Failure, Job, Observation
-from gradspec.harness.observe import Host
 from gradspec.harness.process import WorkerProcess
-from gradspec.harness.worker import answer
 from gradspec.ir.graph import Program
 from gradspec.registry import UnknownBackend, locate
+from gradspec.worker.job import COMPILE, START_UP, BackendInfo, Failure, Job, Observation
+from gradspec.worker.observe import Host
+from gradspec.worker.server import answer
 
 Isolation: TypeAlias = Literal["worker", "case", "none"]
 

@@ -10,7 +10,8 @@ from typing import Annotated, Literal
 
 from pydantic import Field, field_validator
 
-from gradspec.casefile.document import Document, Strict
+from gradspec.documents.document import Document, Strict
+from gradspec.documents.storage import check_format
 from gradspec.harness.runner import (
     DEFAULT_STARTUP_TIMEOUT,
     DEFAULT_TIMEOUT,
@@ -18,7 +19,6 @@ from gradspec.harness.runner import (
     BackendSpec,
     Isolation,
 )
-from gradspec.harness.storage import check_format
 from gradspec_cli.main import CommandError
 from gradspec_reports.history import short_name
 

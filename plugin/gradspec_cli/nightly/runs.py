@@ -11,7 +11,7 @@ from pathlib import Path
 
 from gradspec.errors import LoadError
 from gradspec.harness.environment import describe_backend
-from gradspec.harness.results import Result, Run, SuiteRecord, read_results
+from gradspec.results.records import Result, Run, SuiteRecord, read_results
 from gradspec.suite import SUITE_VERSION, suite_hash
 from gradspec_cli.nightly.config import Target
 

@@ -9,12 +9,12 @@ import pytest
 
 from gradspec.case import Tolerance
 from gradspec.harness.environment import describe_backend
-from gradspec.harness.job import Observation
+from gradspec.harness.estimates import ratio_of
 from gradspec.harness.judge import check, judge
-from gradspec.harness.results import BackendRecord, Benchmark, Result
 from gradspec.harness.runner import BackendSpec, StartupError
-from gradspec.timing.contest import Budget, Side, TimingRunner, race
-from gradspec.timing.estimates import ratio_of
+from gradspec.harness.timing import Budget, Side, TimingRunner, race
+from gradspec.results.records import BackendRecord, Benchmark, Result
+from gradspec.worker.job import Observation
 from pytest_gradspec.benchmarks.collection import BenchmarkItem
 from pytest_gradspec.collection import Collection
 from pytest_gradspec.execution import RESULT, Execution

@@ -6,8 +6,8 @@ from typing import Any
 
 import pytest
 
-from gradspec.harness.results import Result, Run
-from gradspec.harness.scores import format_table
+from gradspec.results.records import Result, Run
+from gradspec.results.scores import format_table
 from pytest_gradspec.benchmarks.execution import BenchmarkExecution
 from pytest_gradspec.recorder import Recorder
 from pytest_gradspec.settings import Settings

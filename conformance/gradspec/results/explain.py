@@ -1,0 +1,62 @@
+"""A result as text, for the person who must fix it."""
+
+from __future__ import annotations
+
+import itertools
+import textwrap
+
+from gradspec.results.records import Difference, Result
+
+BRIEF_FRAMES = 3
+BRIEF_OUTPUT_LINES = 20
+
+
+def explain(result: Result, *, verbose: bool = False, extra: dict[str, str] | None = None) -> str:
+    """`extra` holds further sections, by title."""
+    shown = result.mismatches if verbose else result.mismatches[:1]
+    hidden = len(result.mismatches) - len(shown)
+    output = result.output.splitlines()
+    sections = {
+        "program": result.program,
+        f"feed of {result.phase}": "\n".join(
+            _hanging(f"{name} = ", value) for name, value in result.feed.items()
+        ),
+        **{f"{m.phase}, {m.subject}": _side_by_side(m) for m in shown},
+        "message": result.message if "\n" in result.message else "",
+        "raised at": "\n".join(result.frames if verbose else result.frames[-BRIEF_FRAMES:]),
+        "end of its output": "\n".join(output if verbose else output[-BRIEF_OUTPUT_LINES:]),
+        **(extra or {}),
+    }
+    notes = [f"{hidden} more mismatches; -v shows them"] * bool(hidden)
+    if attempt := result.first_attempt:
+        notes.append(f"this is a rerun in a fresh worker; the first attempt: {attempt.status}")
+    if result.tolerance:
+        notes.append(f"the tolerance is overridden: {result.tolerance.reason}")
+    if result.unexpected and result.unexpected != result.outcome:
+        notes.append("if this is as it should be, --gradspec-update accepts it")
+    paragraphs = [
+        "\n".join(filter(None, [headline(result), result.about])),
+        *(
+            f"{title}:\n{textwrap.indent(text.rstrip(), '    ')}"
+            for title, text in sections.items()
+            if text.strip()
+        ),
+        "\n".join([*notes, *[f"rerun: {result.rerun}"] * bool(result.rerun)]),
+    ]
+    return "\n\n".join(filter(None, paragraphs))
+
+
+def headline(result: Result) -> str:
+    return ": ".join(filter(None, [result.unexpected or result.outcome, result.headline]))
+
+
+def _hanging(prefix: str, text: str) -> str:
+    return prefix + text.replace("\n", "\n" + " " * len(prefix))
+
+
+def _side_by_side(mismatch: Difference) -> str:
+    left = ["expected", *mismatch.expected.splitlines()]
+    right = ["actual", *mismatch.actual.splitlines()]
+    width = max(map(len, left))
+    rows = itertools.zip_longest(left, right, fillvalue="")
+    return "\n".join([*(f"{a:<{width}}   {b}".rstrip() for a, b in rows), mismatch.summary])

@@ -1,0 +1,215 @@
+"""The results file: everything that a report needs, so that it never loads a case."""
+
+from __future__ import annotations
+
+import json
+from pathlib import Path
+from typing import Literal, TypeAlias, get_args
+
+from pydantic import AwareDatetime, BaseModel, ConfigDict, ValidationError
+
+from gradspec.documents.storage import check_format, write_atomically
+from gradspec.errors import LoadError
+
+FORMAT = 1
+
+Status: TypeAlias = Literal["passed", "wrong", "error", "crashed", "timeout", "unsupported"]
+STATUSES: tuple[Status, ...] = get_args(Status)
+
+
+class Record(BaseModel):
+    """Unknown keys are ignored, so that a release can add one within a format."""
+
+    model_config = ConfigDict(frozen=True, defer_build=True)
+
+
+class Difference(Record):
+    """One difference. Tensors are text, cut to a readable size."""
+
+    phase: str
+    subject: str
+    """Such as "fetch dx", "state w", "ops relu_grad" or "raises"."""
+    summary: str
+    expected: str
+    actual: str
+
+
+class ToleranceOverride(Record):
+    rtol: float
+    atol: float
+    reason: str
+
+
+class Attempt(Record):
+    status: Status
+    phase: str | None = None
+    message: str = ""
+
+
+class Estimate(Record):
+    """A figure, with an interval from this run's rounds. Runs differ by more than that."""
+
+    value: float
+    low: float
+    high: float
+
+
+class Figures(Record):
+    """What a workload costs on one backend. Times are in seconds."""
+
+    build: float
+    first_run: float
+    step: Estimate
+    """One run, after warm-up."""
+    peak_memory: int | None = None
+    """Bytes of host memory beyond those of the started backend, if the system can tell."""
+
+
+class Benchmark(Record):
+    figures: Figures
+    rounds: int
+    ratio: Estimate | None = None
+    """The step's time over the baseline's, so more is slower."""
+    baseline: Figures | None = None
+    no_ratio: str | None = None
+    """Why there is no ratio."""
+
+
+class Result(Record):
+    """One item: a case in one dtype, or its backward-op counts."""
+
+    id: str
+    status: Status
+    name: str
+    variant: str
+    """A dtype, or "ops"."""
+
+    area: str = ""
+    about: str = ""
+    rules: tuple[str, ...] = ()
+    origin: str | None = None
+    since: int = 1
+    program: str = ""
+    digest: str = ""
+    features: tuple[str, ...] = ()
+
+    phase: str | None = None
+    """Where it first went wrong: "start-up", "compile", "op counts" or "step N"."""
+    message: str = ""
+    feed: dict[str, str] = {}
+    """Of the step in `phase`."""
+    mismatches: tuple[Difference, ...] = ()
+    frames: tuple[str, ...] = ()
+    output: str = ""
+    missing: tuple[str, ...] = ()
+    """The keys of `Backend.unsupported` that declined it."""
+    emulations: dict[str, str] = {}
+    worst_error: float | None = None
+    """The largest |actual - expected|, if anything was compared and it is finite."""
+    seconds: float = 0.0
+    first_attempt: Attempt | None = None
+    """What happened in a used worker, if this result is from a rerun in a fresh one."""
+    benchmark: Benchmark | None = None
+    """In a benchmark run, for an item that passed."""
+
+    tolerance: ToleranceOverride | None = None
+    known: str | None = None
+    """The reason of the expectation that it met."""
+    new: bool = False
+    """The case is newer than the expectations file, so it does not gate."""
+    unexpected: str | None = None
+    """Why it fails the run, if it does."""
+    rerun: str = ""
+
+    @property
+    def key(self) -> str:
+        """What expectations and history know it by, whichever file holds the case."""
+        return f"{self.name}[{self.variant}]"
+
+    @property
+    def outcome(self) -> str:
+        """Such as "passed" or "wrong in step 2"."""
+        return self.status + (f" in {self.phase}" if self.phase else "")
+
+    @property
+    def headline(self) -> str:
+        """The first line of the message."""
+        return self.message.partition("\n")[0]
+
+
+class BackendRecord(Record):
+    name: str
+    version: str = "unknown"
+    device: str = "cpu"
+    options: dict[str, str] = {}
+    unsupported: dict[str, str] = {}
+    emulated: dict[str, str] = {}
+
+
+class Environment(Record):
+    """Of the machine and the interpreter that ran the backend."""
+
+    gradspec: str = ""
+    python: str = ""
+    numpy: str = ""
+    platform: str = ""
+    machine: str = ""
+    cpu: str = ""
+    cores: int = 0
+    memory_gib: float = 0.0
+    accelerators: tuple[str, ...] = ()
+
+
+class SuiteRecord(Record):
+    version: int
+    hash: str
+
+
+class Run(Record):
+    format: int = FORMAT
+    complete: bool
+    """Every selected item has a result."""
+    error: str | None = None
+    """Why the run could not take place, such as a backend that does not start."""
+    kind: Literal["conformance", "benchmarks"] = "conformance"
+    backend: BackendRecord
+    baseline: BackendRecord | None = None
+    """What a benchmark run's ratios are to."""
+    environment: Environment = Environment()
+    suite: SuiteRecord
+    started: AwareDatetime
+    seconds: float = 0.0
+    selected: int = 0
+    shard: tuple[int, int] | None = None
+    selection: str | None = None
+    """A hash of the items that a run's shards divide between them."""
+    results: tuple[Result, ...] = ()
+
+    @property
+    def succeeded(self) -> bool:
+        """It is complete, something passed, and nothing was unexpected."""
+        passed = any(result.status == "passed" for result in self.results)
+        return self.complete and passed and not any(r.unexpected for r in self.results)
+
+
+def write_results(run: Run, path: Path) -> None:
+    """One result to a line, for grep and diff."""
+    head = run.model_dump_json(indent=1, exclude={"results"}).removesuffix("\n}")
+    lines = ",\n".join(f"  {result.model_dump_json()}" for result in run.results)
+    write_atomically(path, f'{head},\n "results": [\n{lines}\n ]\n}}\n')
+
+
+def read_results(path: Path) -> Run:
+    try:
+        document = json.loads(path.read_bytes())
+    except (ValueError, RecursionError) as error:
+        raise LoadError(f"not a results file: {error}", file=str(path)) from None
+    if not isinstance(document, dict) or "format" not in document:
+        raise LoadError("not a results file: it has no 'format'", file=str(path))
+    check_format(document["format"], FORMAT, str(path))
+    try:
+        return Run.model_validate(document)
+    except ValidationError as error:
+        first = error.errors()[0]
+        place = ".".join(map(str, first["loc"]))
+        raise LoadError(f"not a results file: {place}: {first['msg']}", file=str(path)) from None

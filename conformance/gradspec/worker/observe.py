@@ -1,0 +1,150 @@
+"""Drives a backend through a job, in whichever process holds the backend."""
+
+from __future__ import annotations
+
+import operator
+import textwrap
+import traceback
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
+from itertools import dropwhile
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from gradspec.backend import Backend, Executable, Feed, Ragged
+from gradspec.errors import ERROR_KINDS, Unsupported
+from gradspec.ir.types import NUMPY_NAMES, Array
+from gradspec.worker.job import (
+    COMPILE,
+    OP_COUNTS,
+    START_UP,
+    Failure,
+    Job,
+    JobStep,
+    Observation,
+    Observed,
+    StepObservation,
+    step_phase,
+)
+
+OUR_SOURCE = str(Path(__file__).parent.parent / "_")[:-1]
+MAX_FRAMES = 12
+MAX_MESSAGE = 4000
+FAILURE_KINDS: dict[str, type[BaseException]] = {**ERROR_KINDS, "unsupported": Unsupported}
+
+
+class Host:
+    """A backend, and the phase that it is in: all that is left to report if the process dies."""
+
+    backend: Backend
+
+    def __init__(self, announce: Callable[[str], None] = lambda phase: None) -> None:
+        self.phase = START_UP
+        self._announce = announce
+
+    def enter(self, phase: str) -> None:
+        self.phase = phase
+        self._announce(phase)
+
+    def failure(self, error: BaseException) -> Failure:
+        """Describe what the backend raised. A request to end the process goes on its way."""
+        if isinstance(error, SystemExit | KeyboardInterrupt):
+            raise error
+        kind = next((k for k, cls in FAILURE_KINDS.items() if isinstance(error, cls)), "error")
+        if kind == "unsupported":
+            return Failure(kind, self.phase, clip(str(error) or "no reason given", MAX_MESSAGE))
+        message = _cause_first("".join(traceback.format_exception_only(error)).strip())
+        frames = tuple(
+            clip(f"{frame.filename}:{frame.lineno} in {frame.name}: {frame.line}", 400)
+            for frame in traceback.extract_tb(error.__traceback__)
+            if not frame.filename.startswith((OUR_SOURCE, "<frozen"))
+        )
+        return Failure(
+            kind, self.phase, clip(message, MAX_MESSAGE), frames[-MAX_FRAMES:], exception=error
+        )
+
+
+def observe(host: Host, job: Job) -> Observation:
+    steps: list[StepObservation] = []
+    counts = failure = None
+    try:
+        host.enter(COMPILE)
+        executable = host.backend.compile(job.program)
+        if job.count_ops:
+            host.enter(OP_COUNTS)
+            counts = {str(op): operator.index(n) for op, n in executable.op_counts().items()}
+        for index, step in enumerate(job.steps):
+            host.enter(step_phase(index))
+            steps.append(_run(host, executable, step))
+            if step.state:
+                # State may be updated in place, so unlike an output it is copied at once.
+                state = _copies(pick(executable.state(), step.state, "state()"))
+                steps[-1] = replace(steps[-1], state=state)
+    except BaseException as error:  # Rust panics and pytest.skip() are not Exceptions.
+        failure = host.failure(error)
+    # Only now are the outputs read, so that a buffer which a later step reused shows as wrong.
+    steps = [replace(step, fetch=_copies(step.fetch)) for step in steps]
+    return Observation(tuple(steps), counts, failure)
+
+
+def fresh_feed(feed: Feed) -> dict[str, Array | Ragged]:
+    return {
+        name: Ragged(*map(np.array, value)) if isinstance(value, Ragged) else np.array(value)
+        for name, value in feed.items()
+    }
+
+
+def clip(text: str, limit: int) -> str:
+    """Bounded and encodable, whatever an engine put in it. Causes stand at either end."""
+    if len(text) > limit:
+        text = f"{text[: limit // 2]} [...] {text[-limit // 2 :]}"
+    return text.encode(errors="backslashreplace").decode()
+
+
+def _cause_first(message: str) -> str:
+    """A graph engine may quote the stack that built an op, ours included, before what is wrong."""
+    kind, _, text = message.partition(": ")
+    lines = text.splitlines()
+    if not any(line.lstrip().startswith(f'File "{OUR_SOURCE}') for line in lines):
+        return message
+    frames = [k for k, line in enumerate(lines) if line.lstrip().startswith('File "')]
+    before = [line for line in lines[: frames[0]] if line and not line.endswith(":")]  # No heading.
+    under_frame = lines[frames[-1]].partition("File")[0] + " "
+    after = dropwhile(
+        lambda line: line.startswith(under_frame) or not line, lines[frames[-1] + 1 :]
+    )
+    text = "\n".join([*before, textwrap.dedent("\n".join(after))]).strip()
+    return f"{kind}: {text}" if text else message
+
+
+def _run(host: Host, executable: Executable, step: JobStep) -> StepObservation:
+    for reader in step.rewind:
+        executable.rewind(reader)
+    try:
+        outputs = executable.run(fresh_feed(step.feed), list(step.fetch))
+        return StepObservation(fetch=pick(outputs, step.fetch, "run()"))
+    except tuple(ERROR_KINDS.values()) as error:
+        return StepObservation(raised=host.failure(error))
+
+
+def pick(values: object, names: Iterable[str], method: str) -> dict[str, Observed]:
+    if not names:
+        return {}
+    if not isinstance(values, Mapping):
+        raise TypeError(f"{method} must return a mapping of names, not {type(values).__name__}")
+    return {name: _as_array(values[name]) if name in values else "nothing" for name in names}
+
+
+def _as_array(value: Any) -> Observed:
+    array = np.asarray(value)
+    if array.dtype.name in NUMPY_NAMES.values():
+        return array
+    if array.dtype.kind in "OSU" and not isinstance(value, np.ndarray):
+        return "None" if value is None else f"a {type(value).__name__}"
+    return f"{array.dtype.name}{list(array.shape)}"
+
+
+def _copies(values: Mapping[str, Observed]) -> dict[str, Observed]:
+    return {name: v if isinstance(v, str) else v.copy() for name, v in values.items()}

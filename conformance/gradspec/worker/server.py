@@ -1,0 +1,96 @@
+"""The requests that a backend's process answers, and the loop that serves them."""
+
+from __future__ import annotations
+
+import faulthandler
+import importlib.util
+import os
+import platform
+import signal
+import socket
+import sys
+from collections.abc import Callable, Mapping
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from gradspec.ir.graph import Program
+from gradspec.registry import backend_class
+from gradspec.worker import channel, stopwatch
+from gradspec.worker.job import COMPILE, BackendInfo
+from gradspec.worker.observe import Host, clip, observe
+
+MAX_DUMP = 100_000
+
+
+def start(host: Host, target: str, options: Mapping[str, str]) -> BackendInfo:
+    backend = host.backend = backend_class(target)(**options)
+    unsupported = _reasons(backend.unsupported, "unsupported")
+    if importlib.util.find_spec("ml_dtypes") is None:
+        unsupported.setdefault("bf16", "the backend's interpreter lacks the ml_dtypes package")
+    return BackendInfo(
+        version=str(backend.version),
+        device=str(getattr(backend, "device", "cpu")),
+        unsupported=unsupported,
+        emulated=_reasons(backend.emulated, "emulated"),
+        expectations=os.fspath(backend.expectations) if backend.expectations else None,
+        python=platform.python_version(),
+        numpy=np.__version__,
+    )
+
+
+def dump(host: Host, program: Program) -> str:
+    host.enter(COMPILE)
+    return clip(str(host.backend.compile(program).dump()), MAX_DUMP)
+
+
+REQUESTS: dict[str, Callable[..., object]] = {
+    "start": start,
+    "run": observe,
+    "dump": dump,
+    **stopwatch.REQUESTS,
+}
+"""Each takes the host, then the request's arguments. `channel` must be able to carry the reply."""
+
+
+def answer(host: Host, name: str, *arguments: Any) -> object:
+    """The reply to a request, or the `Failure` that took its place."""
+    try:
+        return REQUESTS[name](host, *arguments)
+    except BaseException as error:
+        return host.failure(error)
+
+
+def serve(descriptor: int) -> None:
+    """Answer requests until the harness closes the channel."""
+    connection = socket.socket(fileno=descriptor)
+    connection.set_inheritable(False)
+    faulthandler.enable(all_threads=False)
+    faulthandler.register(signal.SIGUSR1, all_threads=False)  # Shows where a hang is.
+    announcement = cache(lambda phase: channel.encode(("phase", phase)))
+    host = Host(lambda phase: connection.sendall(announcement(phase)))
+    buffer = bytearray()
+    while received := connection.recv(1 << 16):
+        buffer += received
+        if frame := channel.take_frame(buffer):
+            connection.sendall(channel.encode(("reply", _reply(host, frame))))
+
+
+def _reply(host: Host, frame: bytes) -> object:
+    try:
+        return answer(host, *channel.decode(frame))
+    except SystemExit as request:
+        # At once: an orderly exit waits for the engine's threads, and would look like a hang.
+        if not isinstance(request.code, int | None):
+            print(request.code, file=sys.stderr)
+        os._exit(request.code if isinstance(request.code, int) else int(bool(request.code)))
+    except Exception as error:  # The request does not decode in this interpreter.
+        host.enter(COMPILE)
+        return host.failure(error)
+
+
+def _reasons(table: object, name: str) -> dict[str, str]:
+    if not isinstance(table, Mapping):
+        raise TypeError(f"Backend.{name} must map names to reasons, not be {type(table).__name__}")
+    return {str(key): str(reason) for key, reason in table.items()}
