@@ -10,8 +10,7 @@ from gradspec.results.records import read_results
 from gradspec.suite import suite_root
 
 # pytester forgets the modules that a run imported, and extension modules do not load twice.
-for module in ("pytest_gradspec.activate", "gradspec.expectations.update"):
-    importlib.import_module(module)
+importlib.import_module("pytest_gradspec.activate")
 
 BACKENDS = Path(__file__).with_name("numpy_backend.py")
 TINY = f"{BACKENDS}:Tiny"

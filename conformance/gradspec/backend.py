@@ -41,6 +41,13 @@ class Executable(ABC):
         """How many ops got a backward, as `{"relu_grad": 1}`. A missing key is unsupported."""
         raise Unsupported("Executable.op_counts() is not implemented")
 
+    def emulations(self) -> Mapping[str, str]:
+        """A short key -> what was done on the engine's behalf for this program.
+
+        It is asked after the last step. A pass with any entry counts as emulated.
+        """
+        return {}
+
     def synchronize(self) -> None:  # noqa: B027
         """Wait until the device is idle. Benchmarks call it before they read the clock."""
 

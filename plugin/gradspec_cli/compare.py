@@ -56,7 +56,7 @@ def conclude(
     text = FORMATS[args.format](comparisons, verbose=args.verbose)
     encoding = sys.stdout.encoding or "utf-8"  # A log that lacks our marks still gets the words.
     print(text.encode(encoding, "replace").decode(encoding))
-    return int(any(comparison.regressed for comparison in comparisons))
+    return 1 if any(comparison.regressed for comparison in comparisons) else 0
 
 
 def warn_of(skipped: Sequence[str]) -> None:

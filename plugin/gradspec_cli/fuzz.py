@@ -91,14 +91,13 @@ def _progress(campaign: Campaign) -> str:
 
 
 def _describe(find: Find) -> str:
-    is_ours = find.verdict.outcome == "ours"
-    lines = [
-        f"find: {find.verdict.symptom}",
-        *["a fault of gradspec, not of the backend: reference and eager disagree"] * is_ours,
-        *["it passed in a fresh worker, so it may need earlier programs"] * (not find.reproduced),
-        f"uses: {', '.join(sorted(find.traits)) or 'only plain arithmetic'}",
-        f"{find.file} ({find.verdict.sample.lines} lines)",
-    ]
+    lines = [f"find: {find.verdict.symptom}"]
+    if find.verdict.outcome == "ours":
+        lines.append("a fault of gradspec, not of the backend: reference and eager disagree")
+    if not find.reproduced:
+        lines.append("it passed in a fresh worker, so it may need earlier programs")
+    lines.append(f"uses: {', '.join(sorted(find.traits)) or 'only plain arithmetic'}")
+    lines.append(f"{find.file} ({find.verdict.sample.lines} lines)")
     return "\n  ".join(lines)
 
 

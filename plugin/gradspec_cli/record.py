@@ -8,7 +8,7 @@ from pathlib import Path
 
 from gradspec import LoadError
 from gradspec.casefile import read_text
-from gradspec.documents.storage import write_atomically
+from gradspec.documents.storage import write_edited
 from gradspec_cli.case_paths import files_under
 from gradspec_reports.units import counted
 
@@ -38,6 +38,6 @@ def _record_file(file: Path) -> list[LoadError]:
     except LoadError as error:
         return [error]
     if filled:
-        write_atomically(file, text)
+        write_edited(file, text)
     print(f"{file}: recorded {counted(filled, 'value')}")
     return faults

@@ -68,7 +68,7 @@ class Collection:
         self._deselect(items, set(cases) - chosen)
         yield
         if self.settings.shard:
-            # By id, so that shards agree even if a plugin shuffles each one's items.
+            # Items are sorted, so that shards agree even if a plugin shuffles each one's.
             index, count = self.settings.shard
             ordered = sorted(items, key=lambda item: item.nodeid)
             names = "\n".join(item.name for item in ordered)

@@ -11,13 +11,13 @@ from gradspec.results.records import BackendRecord, Environment, Record
 
 RESULT = "gradspec_result"
 CONTEXT = "gradspec_context"
-"""On each process's first report."""
+"""The attribute of each process's first report that holds its `Context`."""
 ERROR = "gradspec_error"
-"""In an xdist worker's output: why it ran nothing."""
+"""The key of an xdist worker's output that says why it ran nothing."""
 RERUNS = "gradspec_reruns"
-"""In an xdist worker's input: its share of the run's reruns."""
+"""The key of an xdist worker's input that holds its share of the run's reruns."""
 EXPECTATIONS = "gradspec_expectations"
-"""In an xdist worker's input, since a remote one does not have the file."""
+"""The key of an xdist worker's input that holds the file, which a remote worker lacks."""
 
 
 class ExpectationsSource(Record):

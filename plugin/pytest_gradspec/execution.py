@@ -17,7 +17,7 @@ from gradspec.errors import LoadError
 from gradspec.expectations.file import ExpectationsFile, blank_expectations
 from gradspec.expectations.gate import Gate
 from gradspec.harness.environment import describe_backend, describe_environment
-from gradspec.harness.judge import item_features, job_for, judge
+from gradspec.harness.judge import item_features, item_of, job_for, judge
 from gradspec.harness.runner import Runner, StartupError
 from gradspec.results.explain import explain
 from gradspec.results.records import Attempt, Result
@@ -114,25 +114,29 @@ class Execution:
         self._conclude(item, result, observation)
 
     def _attempt(self, item: CaseItem) -> tuple[Result, Observation]:
+        override = self.gate.tolerance(item_of(item.case, item.variant, item.nodeid))
+        tolerance = Tolerance(override.rtol, override.atol) if override else None
+        result, observation = self._run(item, tolerance)
+        place = {"id": item.nodeid, "area": item.place.area, "rerun": self._rerun_command(item)}
+        result = result.model_copy(update={**place, "tolerance": override})
+        return self.gate.apply(result, recorded=self._is_recorded(item)), observation
+
+    def _run(self, item: CaseItem, tolerance: Tolerance | None) -> tuple[Result, Observation]:
         case, variant = item.case, item.variant
         try:
             observation = self.runner.run(job_for(case, variant), item_features(case, variant))
         except StartupError as error:
             observation = Observation(failure=Failure("error", START_UP, str(error)))
             item.session.shouldfail = "the backend no longer starts"
-        result = judge(case, variant, observation).model_copy(update={"id": item.nodeid})
-        tolerance = None
-        if override := self.gate.tolerance(result):
-            tolerance = Tolerance(override.rtol, override.atol)
-            result = judge(case, variant, observation, tolerance)
-        nests = self.settings.nest and result.status == "passed"
-        if nests and (failed := fails_nested(self.runner, item, tolerance)):
-            result, observation = failed
-        place = {"id": item.nodeid, "area": item.place.area, "rerun": self._rerun_command(item)}
-        result = result.model_copy(update={**place, "tolerance": override})
+        result = judge(case, variant, observation, tolerance)
+        if self.settings.nest and result.status == "passed":
+            return fails_nested(self.runner, item, tolerance) or (result, observation)
+        return result, observation
+
+    def _is_recorded(self, item: CaseItem) -> bool:
+        """Whether the author of the expectations can have seen the item."""
         source = self.context.expectations
-        recorded = item.place.shipped or not (source and source.bundled)
-        return self.gate.apply(result, recorded=recorded), observation
+        return item.place.shipped or not (source and source.bundled)
 
     def _conclude(self, item: CaseItem, result: Result, observation: Observation) -> None:
         if result.unexpected:
@@ -162,7 +166,8 @@ class Execution:
 
     def _rerun_command(self, item: CaseItem) -> str:
         arguments = self.settings.spec.pytest_arguments(alias=ALIASED in self.config.stash)
-        arguments += ["--gradspec-nest"] * self.settings.nest
+        if self.settings.nest:
+            arguments.append("--gradspec-nest")
         if self.settings.expectations:
             arguments.append(f"--gradspec-expectations={self.settings.expectations}")
         return shlex.join(["pytest", *arguments, f"{item.place.argument}::{item.name}"])

@@ -28,11 +28,12 @@ def fails_nested(
     for place, variant in nestings(item.variant):
         try:
             seen = runner.run(job_for(item.case, variant), item_features(item.case, variant))
-        except StartupError:  # After a nested run lost the worker. The next item reports it.
+        except StartupError:  # A nested run lost the worker. The next item reports it.
             break
         runs[place] = judge(item.case, variant, seen, tolerance), seen
     statuses = {place: result.status for place, (result, _) in runs.items()}
-    item.user_properties[:] = [*dict([*item.user_properties, (STATUSES, statuses)]).items()]
+    others = [(name, value) for name, value in item.user_properties if name != STATUSES]
+    item.user_properties[:] = [*others, (STATUSES, statuses)]
     if not (failed := _failed(statuses)):
         return None
     result, seen = runs[failed[0]]

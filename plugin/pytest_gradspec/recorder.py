@@ -12,10 +12,11 @@ import pytest
 
 from gradspec.casefile import case_files, read_text
 from gradspec.casefile.files import SUFFIXES
-from gradspec.documents.storage import write_atomically
+from gradspec.documents.storage import write_edited
 from gradspec.errors import LoadError, suggestion
 from gradspec.expectations.file import NAMES, ExpectationsFile
 from gradspec.expectations.gate import Coverage
+from gradspec.expectations.update import updated_expectations
 from gradspec.harness.environment import describe_backend
 from gradspec.results.records import Environment, Result, Run, SuiteRecord, write_results
 from gradspec.results.scores import format_scores
@@ -56,7 +57,7 @@ class Recorder:
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_collection(self) -> Generator[None, object, object]:
-        # At once, so that an earlier run's file is never taken for this one's.
+        # The file is written at once, so that an earlier run's is never taken for this one's.
         self._save(self._snapshot())
         return (yield from self._noting_errors())
 
@@ -117,7 +118,8 @@ class Recorder:
             if names:
                 shown = names if verbose else names[:SHOWN_NAMES]
                 lines += ["", f"{title} ({len(names)}):", *(f"  {name}" for name in shown)]
-                lines += ["  ... (-v lists them all)"] * (len(shown) < len(names))
+                if len(shown) < len(names):
+                    lines.append("  ... (-v lists them all)")
         for line in (*lines, *self._notes):
             terminalreporter.line(line)
 
@@ -195,10 +197,6 @@ class Recorder:
         self._saved = time.monotonic()
 
     def _update(self, run: Run) -> None:
-        from gradspec.expectations.update import (
-            updated_expectations,  # Its YAML editor is slow to load.
-        )
-
         if not run.complete or self._context is None or self._context.expectations is None:
             self._notes.append("the expectations were not updated, since the run did not finish")
             return
@@ -211,5 +209,5 @@ class Recorder:
         if (text := updated_expectations(base, run, self._context.coverage)) == stored:
             self._notes.append(f"{path} is up to date")
         else:
-            write_atomically(path, text)
+            write_edited(path, text)
             self._notes.append(f"updated {path}")

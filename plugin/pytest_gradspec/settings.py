@@ -17,7 +17,7 @@ NO_EXPECTATIONS = "none"
 
 
 def backend_spec(arguments: Namespace, prefix: str = "", *, name: str = "") -> BackendSpec:
-    """From the values of `flags.BACKEND_FLAGS`."""
+    """The backend that the values of `flags.BACKEND_FLAGS` describe."""
     given = {key: value for key in SPEC_FLAGS if (value := getattr(arguments, prefix + key))}
     options = dict(getattr(arguments, prefix + "option") or ())
     return BackendSpec(name or getattr(arguments, prefix + "backend"), options=options, **given)
@@ -28,7 +28,7 @@ class Settings:
     spec: BackendSpec
     reruns: int
     expectations: str | None
-    """As typed."""
+    """The value of the flag, as it was typed."""
     update: bool
     nest: bool
     json: Path | None

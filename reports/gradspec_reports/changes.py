@@ -55,7 +55,8 @@ class Comparison:
 
     @property
     def title(self) -> str:
-        return self.new.label + " benchmarks" * (self.new.head.kind == "benchmarks")
+        is_timed = self.new.head.kind == "benchmarks"
+        return f"{self.new.label} benchmarks" if is_timed else self.new.label
 
     @property
     def regressed(self) -> bool:
@@ -65,13 +66,11 @@ class Comparison:
         """The changes by kind, each kind with a heading, and with failing items first."""
         for kind in Kind:
             group = sorted((c for c in self.changes if c.kind is kind), key=lambda c: not c.failing)
-            failing = sum(change.failing for change in group) * (kind.tone == "plain")
+            heading = kind.counted(len(group))
+            if kind.tone == "plain" and (failing := sum(change.failing for change in group)):
+                heading += f", {failing} not passing"
             if group:
-                yield (
-                    kind,
-                    kind.counted(len(group)) + f", {failing} not passing" * bool(failing),
-                    group,
-                )
+                yield kind, heading, group
 
 
 def compare(entries: Sequence[Entry]) -> Comparison:
@@ -105,7 +104,7 @@ def verdict(comparisons: Iterable[Comparison]) -> str:
         return "No earlier run to compare with"
     # These are no regressions, since the case is what changed; but they must not go unsaid.
     unproven = sum(c.failing and c.kind.tone == "plain" for e in comparisons for c in e.changes)
-    caveat = f"{counted(unproven, 'added or changed item')} not passing" * bool(unproven)
+    caveat = f"{counted(unproven, 'added or changed item')} not passing" if unproven else ""
     return "; ".join(filter(None, [bad or "No regressions", good, caveat]))
 
 
@@ -124,7 +123,7 @@ def breakage(summary: Summary) -> str | None:
 
 
 def by_key(run: Run) -> dict[str, Result]:
-    """Users' own files may share a case's name, and then only the id tells them apart."""
+    """The results by key; or by id, where cases in two files share a name."""
     counts = Counter(result.key for result in run.results)
     return {(r.key if counts[r.key] == 1 else r.id): r for r in run.results}
 
@@ -190,7 +189,7 @@ def _backend_notes(old: Run, new: Run) -> Iterator[str]:
 
 
 def _unjudged(summaries: Sequence[Summary], run: Run) -> Iterator[str]:
-    """Silence must not pass for a clean bill, so say which timings had nothing to go against."""
+    """Notes on the timings that had nothing to be compared with, lest they seem unchanged."""
     before = next((s.head for s in reversed(summaries[:-1]) if s.timings), None)
     was, now = slowdowns.conditions(before or run), slowdowns.conditions(run)
     differing = " and ".join(aspect for aspect in now if was[aspect] != now[aspect])

@@ -32,8 +32,11 @@ def headline(comparisons: Sequence[Comparison], runs: Iterable[Run]) -> Headline
     unchanged = [label for label in labels if label not in eventful]
     first = [each.title for each in comparisons if not each.old]
     remarks = [f"Since {moment(min(earlier))}."] if earlier else []
-    remarks += [f"Unchanged: {', '.join(unchanged) if eventful else 'all'}."] * bool(unchanged)
-    remarks += [f"First run: {', '.join(first)}."] * bool(first and earlier)
-    remarks += [f"{unexpected} in all."] * bool(count)
+    if unchanged:
+        remarks.append(f"Unchanged: {', '.join(unchanged) if eventful else 'all'}.")
+    if first and earlier:
+        remarks.append(f"First run: {', '.join(first)}.")
+    if count:
+        remarks.append(f"{unexpected} in all.")
     tone = "bad" if regressed else "warn" if count else "good"
     return Headline(tone, verdict(comparisons), remarks)

@@ -6,9 +6,9 @@ of history opens without unpacking a single result.
 
 from __future__ import annotations
 
+import io
 import json
 import lzma
-import os
 import uuid
 import zipfile
 import zlib
@@ -22,7 +22,7 @@ from typing import NamedTuple
 
 from pydantic import ValidationError
 
-from gradspec.documents.storage import check_format
+from gradspec.documents.storage import check_format, write_atomically
 from gradspec.errors import LoadError
 from gradspec.results import records
 from gradspec.results.merge import merge_runs
@@ -49,7 +49,7 @@ class Summary(Record):
     passed: int
     total: int
     declined: int = 0
-    """Like the two above, of the value items."""
+    """`passed`, `total` and `declined` count value items."""
     timings: dict[str, Timing]
 
     @staticmethod
@@ -122,19 +122,16 @@ class History:
 def add_record(folder: Path, entries: Sequence[Entry], when: datetime | None = None) -> Path:
     """A new file in the history of the nightly folder. Names sort by time, and never clash."""
     index = Index(format=FORMAT, runs=tuple(entry.summary for entry in entries))
-    # One stream, because most of what the backends' results say is the same.
+    # The runs share one stream, because most of what the backends' results say is the same.
     runs = lzma.compress("\n".join(entry.load().model_dump_json() for entry in entries).encode())
     stamp = f"{when or datetime.now(UTC):%Y-%m-%dT%H%M%S.%fZ}"
     path = folder / FOLDER / f"{stamp}-{uuid.uuid4().hex[:6]}.zip"
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_suffix(".tmp")  # No reader looks at it, should we be killed here.
-    with draft.open("xb") as file:
-        with zipfile.ZipFile(file, "w") as archive:
-            archive.writestr(SUMMARY, index.model_dump_json(), zipfile.ZIP_DEFLATED)
-            archive.writestr(RUNS, runs)
-        file.flush()
-        os.fsync(file.fileno())
-    return draft.rename(path)
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w") as archive:
+        archive.writestr(SUMMARY, index.model_dump_json(), zipfile.ZIP_DEFLATED)
+        archive.writestr(RUNS, runs)
+    write_atomically(path, content.getvalue())
+    return path
 
 
 def read_record(path: Path) -> list[Entry]:

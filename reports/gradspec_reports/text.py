@@ -21,7 +21,8 @@ def as_text(comparisons: Sequence[Comparison], *, verbose: bool = False) -> str:
         for kind, heading, shown, hidden in _groups(comparison, verbose):
             lines.append(f"  {MARKS[kind.tone]} {heading}")
             lines += [f"      {'  '.join(map(_line, parts))}" for parts in _rows(shown)]
-            lines += [f"      and {hidden} more; -v lists them"] * bool(hidden)
+            if hidden:
+                lines.append(f"      and {hidden} more; -v lists them")
     return "\n".join([*lines, "", verdict(comparisons)])
 
 
@@ -36,13 +37,14 @@ def as_markdown(comparisons: Sequence[Comparison], *, verbose: bool = False) -> 
                 f"  - {MARKS[kind.tone]} " + (f"**{heading}**" if kind.tone == "bad" else heading)
             )
             lines += [f"    - {' '.join(map(_code, parts))}" for parts in _rows(shown)]
-            lines += [f"    - and {hidden} more"] * bool(hidden)
+            if hidden:
+                lines.append(f"    - and {hidden} more")
     return "\n".join(lines)
 
 
 def _state(comparison: Comparison) -> str:
     new, old = comparison.new, comparison.old
-    parts = [f"{new.passed} of {new.total} passed"] * bool(new.total)
+    parts = [f"{new.passed} of {new.total} passed"] if new.total else []
     if old is None:
         return "; ".join([*parts, "no earlier run"])
     since = f"since {moment(old.head.started)}"
@@ -66,7 +68,7 @@ def _rows(changes: Sequence[Change]) -> Iterator[tuple[str, ...]]:
 def _line(text: str) -> str:
     """One line, with nothing that a terminal would obey."""
     shown = "".join(char if char.isprintable() else " " for char in text[:LINE_LENGTH])
-    return shown + "…" * (len(text) > LINE_LENGTH)
+    return f"{shown}…" if len(text) > LINE_LENGTH else shown
 
 
 def _code(text: str) -> str:

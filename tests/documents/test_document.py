@@ -6,7 +6,8 @@ from pydantic import Field
 
 from gradspec import LoadError
 from gradspec.documents import tree
-from gradspec.documents.document import MAX_FILE_SIZE, Document, Strict
+from gradspec.documents.document import Document, Strict
+from gradspec.documents.storage import MAX_FILE_SIZE
 
 
 @pytest.fixture(params=["CBaseLoader", "BaseLoader"], autouse=True)

@@ -407,10 +407,11 @@ def test_an_expectations_file_in_a_folder_is_not_taken_for_cases(pytester):
     assert run(pytester, "project").statuses == {"good": "passed"}
 
 
-def test_an_update_refuses_to_edit_through_a_merge():
-    text = f"{HEAD}known:\n- &one {{status: wrong, reason: r, cases: [a]}}\n- {{<<: *one}}\n"
-    with pytest.raises(LoadError, match="merge others"):
-        update(text, result("a[f32]", "passed"))
+def test_an_update_writes_out_a_merge_whose_source_it_changes():
+    entries = "- &one {status: wrong, reason: r, cases: [a, b], when: {dtype: f32}}\n"
+    entries += "- {<<: *one, when: {dtype: f64}}\n"
+    after = update(f"{HEAD}known:\n{entries}", result("a[f32]", "passed"))
+    assert [entry.cases for entry in gate(after).known] == [["b"], ["a", "b"]]
 
 
 def test_a_case_file_with_a_stray_suite_key_is_not_passed_by(pytester):

@@ -42,7 +42,7 @@ def test_each_misbehaviour_costs_one_case(pytester, xdist):
     assert outcome.run.complete and outcome.run.backend.version == "1.2"
     outcome.assert_outcomes(passed=2, failed=8, skipped=1)
     outcome.stdout.re_match_lines([r"mine +2 +1 +2 +4 +1 +1 +11"])
-    assert "gradspec/harness" not in outcome.text
+    assert "gradspec/worker" not in outcome.text
 
 
 def test_endless_output_still_times_out(pytester):

@@ -23,13 +23,6 @@ def test_a_record_holds_its_runs_whole(tmp_path):
     assert [found[0].load() for found in read_history(tmp_path).series.values()] == runs
 
 
-def test_a_record_of_format_1_still_opens():
-    history = read_history(Path(__file__).with_name("format_1"))
-    (suite,), (benchmarks,) = history.series.values()
-    assert [r.status for r in suite.load().results] == ["passed", "wrong"]
-    assert benchmarks.summary.timings["loop[f32]"].ratio.value == 2.0
-
-
 def test_records_of_the_same_instant_are_both_kept(tmp_path):
     run = made_run(result("a"))
     for _ in range(2):

@@ -4,7 +4,7 @@ from gradspec.casefile.blanks import Blank, fill_blanks
 from gradspec.casefile.files import case_files
 from gradspec.casefile.loader import load_file, load_text, load_with_blanks
 from gradspec.casefile.values import format_value
-from gradspec.documents.document import read_text
+from gradspec.documents.storage import read_text
 
 __all__ = [
     "Blank",

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from gradspec.documents.edits import Splice, spliced
+
 
 class Blank(NamedTuple):
     case: str
@@ -21,9 +23,8 @@ class Blank(NamedTuple):
 
 def fill_blanks(text: str, values: Mapping[Blank, str]) -> str:
     """`text` with each blank replaced by its value, and nothing else changed."""
-    pieces, done = [], 0
-    for blank in sorted(values, key=lambda blank: blank.start):
-        space = " " if text[blank.start - 1] == ":" else ""
-        pieces += [text[done : blank.start], space, values[blank]]
-        done = blank.end
-    return "".join([*pieces, text[done:]])
+    splices = (
+        Splice(blank.start, blank.end, f" {value}" if text[blank.start - 1] == ":" else value)
+        for blank, value in values.items()
+    )
+    return spliced(text, splices)

@@ -8,7 +8,8 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
-from gradspec.documents.document import Document, read_text
+from gradspec.documents.document import Document
+from gradspec.documents.storage import read_text
 from gradspec.errors import LoadError
 
 SUFFIXES = (".yaml", ".yml")
@@ -52,9 +53,9 @@ def case_files(path: Path | str) -> list[Path]:
 
 
 def _holds_expectations(file: Path) -> bool:
-    """It has a number under `suite`, and no program: no case may be passed by in silence."""
-    with suppress(LoadError):  # Loading the file will tell.
+    """Whether it has a number under `suite`. One with a program too is loaded, and refused."""
+    with suppress(LoadError):  # Loading the file will report the error.
         text = read_text(file)
         has_program = re.search(r"(?m)(^|[{,]) *program:", text)  # As a key, not in a reason.
-        return bool(re.search(r"(?m)^\ufeff?suite: +\d", text)) and not has_program
+        return bool(re.search(r"(?m)^suite: +\d", text)) and not has_program
     return False

@@ -15,14 +15,15 @@ from gradspec.casefile.blanks import Blank
 from gradspec.casefile.files import rules
 from gradspec.casefile.model import FORMAT, WrittenCase
 from gradspec.casefile.steps import CheckedStep, check_steps
-from gradspec.documents.document import BadValue, Document, describe, read_text, unknown
+from gradspec.documents.document import BadValue, Document, describe, unknown
+from gradspec.documents.storage import read_text
 from gradspec.errors import LoadError
 from gradspec.ir.gradients import GRADIENT_OPS
 from gradspec.ir.graph import Program
 from gradspec.ops import SIGNATURES
 
 MAX_FILE_ELEMENTS = 2**28
-"""Elements in all the tensors of one file, counted once for each dtype."""
+"""The most elements in all the tensors of one file, counted once for each dtype."""
 
 
 def load_file(path: Path | str) -> list[Case]:
@@ -178,7 +179,7 @@ class _Loader:
         variants = [
             Variant(program.dtype, program, tuple(step.allocate() for step in steps))
             for program, steps in checked.runs
-            if _checks_runs(case)  # Or a backend that does nothing would pass it.
+            if _checks_runs(case)  # A backend that does nothing would pass any other.
         ]
         if case.ops:
             variants.append(Variant("ops", checked.runs[0][0], (), dict(case.ops)))
@@ -227,7 +228,7 @@ def _check_ops(case: WrittenCase, program: Program) -> None:
 
 
 def _digest(case: dict[str, object]) -> str:
-    """Leaves out comments, layout and descriptions, and `dtypes`, which only adds variants."""
+    """A hash of the case without its comments, layout, descriptions and `dtypes`."""
     lines = (line.partition("#")[0].rstrip() for line in str(case["program"]).splitlines())
     checks = {key: case[key] for key in ("steps", "ops", "raises", "tolerance") if case.get(key)}
     content = json.dumps([[line for line in lines if line], checks], sort_keys=True)

@@ -57,7 +57,7 @@ class Tensor:
     dtype: str
     shape: tuple[int, ...]
     elements: Array | None = None
-    """All of them, or one for all."""
+    """Every element, or one that stands for all."""
     seed: int | None = None
 
     @property

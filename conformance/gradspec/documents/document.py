@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import codecs
 import re
 from bisect import bisect_right
 from collections.abc import Iterable, Mapping, Sequence
@@ -12,26 +11,17 @@ from typing import Any, TypeAlias, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
+from gradspec.documents.storage import MAX_FILE_SIZE, TOO_LARGE, read_text
 from gradspec.documents.tree import Node, YamlError, read_tree
 from gradspec.errors import LoadError, suggestion
-
-MAX_FILE_SIZE = 2**24
-"""Bytes in one file."""
+from gradspec.text import one_line
 
 Keys: TypeAlias = Sequence[str | int]
 """The way from a document's root to one of its values."""
 
 Model = TypeVar("Model", bound=BaseModel)
 
-_TOO_LARGE = f"the file is larger than the limit of {MAX_FILE_SIZE >> 20} MiB"
-_LINE_BREAK = re.compile(r"\r\n?|\n")
-_ENCODINGS = {  # UTF-32's mark begins with UTF-16's, so it comes first.
-    codecs.BOM_UTF32_LE: "utf-32-le",
-    codecs.BOM_UTF32_BE: "utf-32-be",
-    codecs.BOM_UTF16_LE: "utf-16-le",
-    codecs.BOM_UTF16_BE: "utf-16-be",
-    b"": "utf-8",
-}
+LINE_BREAK = re.compile(r"\r\n?|\n")
 _WANTED = {
     "bool_type": "true or false",
     "dict_type": "a mapping",
@@ -82,7 +72,7 @@ class Document:
         self.text = text
         self.file = str(file)
         if len(text) > MAX_FILE_SIZE:
-            raise LoadError(_TOO_LARGE, file=self.file)
+            raise LoadError(TOO_LARGE, file=self.file)
         try:
             self._root = read_tree(text)
         except YamlError as error:
@@ -111,8 +101,8 @@ class Document:
         return self.error_on(self.line(keys), cause)
 
     def error_on(self, line: int, cause: str) -> LoadError:
-        text = _LINE_BREAK.split(self.text[self._line_starts[line - 1] :], maxsplit=1)[0]
-        return LoadError(_visible(cause), file=self.file, line=line, text=_visible(text))
+        text = LINE_BREAK.split(self.text[self._line_starts[line - 1] :], maxsplit=1)[0]
+        return LoadError(one_line(cause), file=self.file, line=line, text=one_line(text))
 
     def line_in_text(self, keys: Keys, line: int) -> int:
         """The line of the file that holds line `line` of the text at `keys`.
@@ -121,10 +111,10 @@ class Document:
         counting the other characters back from the end.
         """
         node = self.node(keys)
-        rest = "".join("".join(_LINE_BREAK.split(node.value)[line - 1 :]).split())
-        quoted = node.style in _SPELLINGS
+        rest = "".join("".join(LINE_BREAK.split(node.value)[line - 1 :]).split())
+        quote = 1 if node.style in _SPELLINGS else 0
         spelling = _SPELLINGS.get(node.style, re.compile(r"\S"))
-        found = spelling.finditer(self.text, node.start + quoted, node.end - quoted)
+        found = spelling.finditer(self.text, node.start + quote, node.end - quote)
         offsets = [match.start() for match in found if not _spells_space(match[0])]
         back = min(max(len(rest), 1), len(offsets))
         return self._line_at(offsets[-back] if offsets else node.start)
@@ -135,31 +125,13 @@ class Document:
     def _find(self, keys: Keys) -> tuple[int, Node]:
         offset, node = self._root.start, self._root
         for key in keys:
-            offset, node = (node.children or {}).get(key, (offset, node))
+            if child := (node.children or {}).get(key):
+                offset, node = child.place, child.node
         return offset, node
 
     @cached_property
     def _line_starts(self) -> list[int]:
-        return [0, *(match.end() for match in _LINE_BREAK.finditer(self.text))]
-
-
-def read_text(path: Path | str) -> str:
-    """A file's text, with its line ends and its byte order mark as they are."""
-    try:
-        with Path(path).open("rb") as stream:
-            raw = stream.read(MAX_FILE_SIZE + 1)
-    except OSError as error:
-        raise LoadError(f"cannot read the file: {error.strerror}", file=str(path)) from None
-    if len(raw) > MAX_FILE_SIZE:
-        raise LoadError(_TOO_LARGE, file=str(path))
-    encoding = next(name for mark, name in _ENCODINGS.items() if raw.startswith(mark))
-    try:
-        return raw.decode(encoding)
-    except UnicodeDecodeError as error:
-        line = len(_LINE_BREAK.findall(raw[: error.start].decode(encoding))) + 1
-        text = _visible(_LINE_BREAK.split(raw.decode(encoding, "replace"))[line - 1])
-        cause = f"byte 0x{raw[error.start]:02x} is not {encoding.upper()}; save the file as UTF-8"
-        raise LoadError(cause, file=str(path), line=line, text=text) from None
+        return [0, *(match.end() for match in LINE_BREAK.finditer(self.text))]
 
 
 def validate(model: type[Model], data: Any, *keys: str | int) -> Model:
@@ -218,9 +190,3 @@ def _spells_space(spelling: str) -> bool:
     if len(spelling) > 2:
         return chr(int(spelling[2:], 16)).isspace()
     return len(spelling) == 2 and spelling[1] in "tnvfrN_LP \t\r\n"
-
-
-def _visible(text: str) -> str:
-    """`text`, with escapes for the characters that a terminal would hide or obey."""
-    shown = text.removeprefix("\ufeff").replace("\t", " ")[:1000]
-    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in shown)

@@ -11,15 +11,15 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import yaml
 
 MAX_NESTING = 64
-"""Lists and mappings inside one another."""
+"""The most lists and mappings that may stand inside one another."""
 
 MAX_ALIAS_EXPANSION = 2**22
-"""Characters that a file's aliases stand for, all together."""
+"""The most characters that a file's aliases may stand for, all together."""
 
 _TOO_DEEP = f"lists and mappings nest past the limit of {MAX_NESTING} levels"
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
@@ -60,11 +60,26 @@ class Node:
     end: int
     style: str = ""
     """A scalar's opening mark: a quote, `|`, `>`, or nothing."""
-    children: dict[str | int, tuple[int, Node]] | None = None
-    """By key or index: the offset of the key or the item, and the child."""
+    children: dict[str | int, Child] | None = None
+    """A mapping's values by key, or a list's items by index."""
+    is_flow: bool = False
+    """It is a list or a mapping in brackets."""
+    merged: tuple[Node, ...] = ()
+    """The mappings that it takes keys from with `<<`."""
     height: int = 0
     weight: int = 1
     """Roughly its length in characters, with aliases written out."""
+
+
+class Child(NamedTuple):
+    """A node as its parent holds it. For an alias, `node` is the anchor's, and stands elsewhere."""
+
+    node: Node
+    place: int
+    """The offset of its key, or of the item itself."""
+    end: int
+    """The offset after the last character that was written for it here."""
+    is_alias: bool
 
 
 @dataclass(slots=True)
@@ -74,42 +89,48 @@ class _Open:
     start: int
     anchor: str | None
     is_mapping: bool
-    children: dict[str | int, tuple[int, Node]] = field(default_factory=dict)
-    key: Node | None = None
+    is_flow: bool
+    children: dict[str | int, Child] = field(default_factory=dict)
+    key: Child | None = None
+    end: int = 0
 
-    def add(self, node: Node, offset: int, text: str) -> None:
+    def add(self, child: Child, text: str) -> None:
+        node, self.end = child.node, child.end
         if not self.is_mapping:
-            self.children[len(self.children)] = offset, node
+            self.children[len(self.children)] = child
         elif self.key is None:
             if not isinstance(node.value, str):
-                raise YamlError("a key must be a name, not a list or a mapping", offset)
+                raise YamlError("a key must be a name, not a list or a mapping", child.place)
             if node.value in self.children:
-                raise YamlError(f"duplicate key '{node.value}'", offset)
-            self.key = Node(node.value, offset, node.end)
+                raise YamlError(f"duplicate key '{node.value}'", child.place)
+            self.key = child
         else:
             key, self.key = self.key, None
-            if node.value is None and ":" not in text[key.end : max(node.end, offset)]:
-                raise YamlError(_without_value(key.value), key.start)
-            self.children[key.value] = key.start, node
+            if node.value is None and ":" not in text[key.end : child.end]:
+                raise YamlError(_without_value(key.node.value), key.place)
+            self.children[key.node.value] = child._replace(place=key.place)
 
     def close(self, end: int) -> Node:
-        children = self.children
+        """Without brackets it ends with its last child: the parser's end is past any comments."""
+        children, sources = self.children, []
         if "<<" in children:
-            offset, merged = children.pop("<<")
-            listed = isinstance(merged.value, list)
-            sources = [node for _, node in (merged.children or {}).values()] if listed else [merged]
+            merged, place, *_ = children.pop("<<")
+            items = [child.node for child in (merged.children or {}).values()]
+            sources = items if isinstance(merged.value, list) else [merged]
             for source in sources:
                 if not isinstance(source.value, dict):
-                    raise YamlError("'<<' merges a mapping, or a list of mappings", offset)
+                    raise YamlError("'<<' merges a mapping, or a list of mappings", place)
                 for key, child in (source.children or {}).items():
                     children.setdefault(key, child)
-        nodes = [node for _, node in children.values()]
+        nodes = [child.node for child in children.values()]
         values = [node.value for node in nodes]
         return Node(
             dict(zip(children, values, strict=True)) if self.is_mapping else values,
             self.start,
-            end,
+            end if self.is_flow else self.end,
             children=children,
+            is_flow=self.is_flow,
+            merged=tuple(sources),
             height=1 + max([node.height for node in nodes], default=0),
             weight=2 + sum([node.weight for node in nodes]),
         )
@@ -117,7 +138,7 @@ class _Open:
 
 def read_tree(text: str) -> Node:
     """The one document in `text`. Offsets count its characters, a byte order mark included."""
-    skipped = int(text.startswith("\ufeff"))
+    skipped = 1 if text.startswith("\ufeff") else 0
     if found := _UNPRINTABLE.search(text, skipped):
         raise YamlError(f"character U+{ord(found[0]):04X} is not allowed in YAML", found.start())
     if found := _FALSE_SPACE.search(text):
@@ -126,7 +147,7 @@ def read_tree(text: str) -> Node:
         return _build(yaml.parse(text[skipped:], _LOADER), text, skipped)
     except yaml.MarkedYAMLError as error:
         raise _syntax_error(error, text, skipped) from None
-    except (OverflowError, ValueError):  # Without libyaml, from an escape that is no character.
+    except (OverflowError, ValueError):  # The pure-Python parser met an escape of no character.
         if found := _BAD_ESCAPE.search(text):
             raise YamlError("invalid YAML: invalid Unicode escape", found.start()) from None
         raise
@@ -156,13 +177,17 @@ def _build(events: Iterator[Any], text: str, skipped: int) -> Node:
                 value = event.value if event.style else _typed(event.value, start)
             node = Node(value, start, end, event.style or "", weight=1 + len(event.value))
             anchor = event.anchor
+            if event.style in ("|", ">"):  # The parser's end is past the blank lines that follow.
+                end = start + len(text[start:end].rstrip())
         elif kind is yaml.SequenceStartEvent or kind is yaml.MappingStartEvent:
             _check_nesting(len(stack) + 1, start)
-            stack.append(_Open(start, event.anchor, kind is yaml.MappingStartEvent))
+            is_mapping = kind is yaml.MappingStartEvent
+            stack.append(_Open(start, event.anchor, is_mapping, bool(event.flow_style)))
             continue
         elif kind is yaml.SequenceEndEvent or kind is yaml.MappingEndEvent:
             closing = stack.pop()
-            node, anchor, start = closing.close(end), closing.anchor, closing.start
+            node, anchor = closing.close(end), closing.anchor
+            start, end = node.start, node.end
         elif kind is yaml.AliasEvent:
             if event.anchor not in anchors:
                 raise YamlError(f"no complete value before this is named '&{event.anchor}'", start)
@@ -177,7 +202,7 @@ def _build(events: Iterator[Any], text: str, skipped: int) -> Node:
         if anchor:
             anchors[anchor] = node
         if stack:
-            stack[-1].add(node, start, text)
+            stack[-1].add(Child(node, start, end, kind is yaml.AliasEvent), text)
         elif root.value is None:
             root = node
         elif node.value is not None:

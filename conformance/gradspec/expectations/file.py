@@ -17,7 +17,7 @@ from gradspec.expectations.patterns import matches
 from gradspec.ir.features import FEATURES
 from gradspec.ir.types import DTYPES
 from gradspec.ops import SIGNATURES
-from gradspec.results.records import BackendRecord, Result, Status
+from gradspec.results.records import BackendRecord, Item, Result, Status
 from gradspec.worker.job import START_UP
 
 FORMAT = 1
@@ -53,7 +53,8 @@ class When(Strict):
     version: Annotated[str, AfterValidator(_check_version)] | None = None
 
     def holds_for(self, backend: BackendRecord) -> bool:
-        devices = {backend.device, backend.device.partition(":")[0]}  # "cuda" covers "cuda:1".
+        device = backend.named_device
+        devices = {device, device.partition(":")[0]}  # "cuda" covers "cuda:1".
         if self.device and devices.isdisjoint(self.device):
             return False
         if self.version is None or not self.version.startswith(tuple("<>=!~")):
@@ -79,16 +80,16 @@ class Entry(Strict):
             raise ValueError("an entry needs 'cases' or 'features'")
         return self
 
-    def concerns(self, result: Result) -> bool:
+    def concerns(self, item: Item) -> bool:
         """Whether the dtype condition and `except` let the entry speak of an item."""
-        in_dtype = not self.when.dtype or result.variant in self.when.dtype
-        return in_dtype and not any(matches(pattern, result) for pattern in self.except_)
+        in_dtype = not self.when.dtype or item.variant in self.when.dtype
+        return in_dtype and not any(matches(pattern, item) for pattern in self.except_)
 
-    def selects(self, result: Result) -> bool:
-        named = any(feature in result.features for feature in self.features) or any(
-            matches(pattern, result) for pattern in self.cases
+    def selects(self, item: Item) -> bool:
+        named = any(feature in item.features for feature in self.features) or any(
+            matches(pattern, item) for pattern in self.cases
         )
-        return named and self.concerns(result)
+        return named and self.concerns(item)
 
 
 class Known(Entry):

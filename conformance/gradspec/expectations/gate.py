@@ -8,7 +8,7 @@ from typing import Any
 
 from gradspec.expectations.file import NAMES, ExpectationsFile, Known
 from gradspec.expectations.patterns import Pattern, is_glob, matches
-from gradspec.results.records import BackendRecord, Result, ToleranceOverride
+from gradspec.results.records import BackendRecord, Item, Result, ToleranceOverride
 from gradspec.worker.job import START_UP
 
 
@@ -36,10 +36,10 @@ class Gate:
             for name in ["*"] if entry.features or any(map(is_glob, names)) else names:
                 self._by_name.setdefault(name, set()).add(index)
 
-    def tolerance(self, result: Result) -> ToleranceOverride | None:
+    def tolerance(self, item: Item) -> ToleranceOverride | None:
         """The last override that selects the item."""
         for entry in reversed(self.overrides):
-            if result.variant != "ops" and entry.selects(result):
+            if item.variant != "ops" and entry.selects(item):
                 return ToleranceOverride(rtol=entry.rtol, atol=entry.atol, reason=entry.reason)
         return None
 

@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass
 from functools import cache
 
-from gradspec.results.records import Result
+from gradspec.results.records import Item
 
 
 @dataclass(frozen=True)
@@ -33,12 +33,12 @@ class Pattern:
         return not self.path or _fits(self.path, path) or _fits(self.path.rstrip("/") + "/*", path)
 
 
-def matches(text: str, result: Result) -> bool:
-    if text in (result.name, result.key):  # A name such as conv/strided is no path.
+def matches(text: str, item: Item) -> bool:
+    if text in (item.name, item.key):  # A name such as conv/strided is no path.
         return True
     pattern = Pattern.parse(text)
-    covered = pattern.covers(result.id.rpartition("::")[0], result.name)
-    return covered and _fits(pattern.variant, result.variant)
+    covered = pattern.covers(item.id.rpartition("::")[0], item.name)
+    return covered and _fits(pattern.variant, item.variant)
 
 
 def is_glob(text: str) -> bool:

@@ -7,18 +7,12 @@ versions stands, as do the file's reasons, comments and order.
 from __future__ import annotations
 
 import copy
-import io
 import re
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-from ruamel.yaml import YAML
-from ruamel.yaml.comments import CommentedMap, CommentedSeq
-from ruamel.yaml.scalarstring import DoubleQuotedScalarString
-
-from gradspec.documents.comments import Comments
-from gradspec.errors import LoadError
+from gradspec.documents.edits import Draft
 from gradspec.expectations.file import ExpectationsFile, Known, When
 from gradspec.expectations.gate import Coverage, Gate
 from gradspec.expectations.patterns import Pattern, is_glob, matches
@@ -32,16 +26,11 @@ MAX_REASON = 160
 def updated_expectations(text: str, run: Run, coverage: Coverage) -> str:
     """The new text; the very same if the file already accepts the run."""
     editor = Editor(text, run, coverage)
-    before = editor.render()
     editor.narrow()
     editor.extend()
     if coverage is Coverage.SUITE:
         editor.document["suite"] = max(editor.document["suite"], run.suite.version)
-    if (after := editor.render()) == before:
-        return text
-    after = editor.comments.restored(editor.document, after, editor.yaml.load(after))
-    after = after.replace("\n", "\r\n") if "\r\n" in text else after
-    return "\ufeff" * text.startswith("\ufeff") + after
+    return editor.text()
 
 
 class Editor:
@@ -49,21 +38,14 @@ class Editor:
         self.run, self.coverage = run, coverage
         self.file = ExpectationsFile.parse(text, FILE)
         self.gate = Gate(self.file, run.backend)
-        self.yaml = YAML()
-        self.yaml.preserve_quotes, self.yaml.width = True, 4096
-        indent = len(found[1]) if (found := re.search(r"^( *)- ", text, re.MULTILINE)) else 2
-        self.yaml.indent(mapping=2, sequence=indent + 2, offset=indent)
-        self.comments = Comments(text.removeprefix("\ufeff").replace("\r\n", "\n"))
-        self.document = self.yaml.load(self.comments.bare)
-        self.comments.attach(self.document)
+        self.draft = Draft(text, FILE)
+        self.document = self.draft.data
         self.variants: dict[str, list[Result]] = defaultdict(list)
         for result in run.results:
             self.variants[result.name].append(result)
 
-    def render(self) -> str:
-        stream = io.StringIO()
-        self.yaml.dump(self.document, stream)
-        return stream.getvalue()
+    def text(self) -> str:
+        return self.draft.text()
 
     def narrow(self) -> None:
         """Take out of each entry the items that did not do as it says."""
@@ -80,7 +62,7 @@ class Editor:
 
     def extend(self) -> None:
         """List each item that did not pass and that no entry admits."""
-        file = ExpectationsFile.parse(self.render(), FILE)
+        file = ExpectationsFile.model_validate(self.document)
         gate = Gate(file, self.run.backend)
         unlisted = [r for r in self.run.results if r.status != "passed" and not _admitted(gate, r)]
         missing = self._missing_features([r for r in unlisted if r.status == "unsupported"])
@@ -96,19 +78,15 @@ class Editor:
                 _insert(cases, pattern)
 
     def _set_apart(self, entry: Known, entries: Any, index: int) -> None:
-        """Before an entry changes, its other devices get a copy, and it stops sharing its lists."""
+        """Before an entry changes, its other devices get a copy."""
         written = entries[index]
-        if any(each.merge for each in entries):
-            raise LoadError("an update cannot edit entries that merge others with '<<'", file=FILE)
-        _unshare(written)
         own = [d for d in entry.when.device if When(device=[d]).holds_for(self.run.backend)]
         if others := [device for device in entry.when.device if device not in own]:
             entries.insert(index + 1, copy.deepcopy(written))
             for part, devices in (written, own), (entries[index + 1], others):
-                part["when"] = copy.deepcopy(part["when"])
                 part["when"]["device"] = devices[0] if len(devices) == 1 else devices
 
-    def _narrow(self, entry: Known, written: CommentedMap) -> None:
+    def _narrow(self, entry: Known, written: Any) -> None:
         for key, selectors in (("features", entry.features), ("cases", entry.cases)):
             for selector in selectors:
                 chosen, seen_whole = self._reach(key, selector)
@@ -130,7 +108,7 @@ class Editor:
                     _list(written, key).remove(selector)
                 for name in self._patterns(needed if replace else off):
                     _insert(_list(written, "cases" if replace else "except"), name)
-        if "except" in written:
+        if entry.except_ or "except" in written:
             self._prune_exceptions(entry, written)
         _drop_empty(written, "cases", "features", "except")
 
@@ -147,13 +125,13 @@ class Editor:
         variants = [r for r in self.variants.get(pattern.name, []) if matches(selector, r)]
         return variants, self.coverage >= Coverage.FILES or not is_glob(pattern.variant)
 
-    def _prune_exceptions(self, entry: Known, written: CommentedMap) -> None:
+    def _prune_exceptions(self, entry: Known, written: Any) -> None:
         """Drop those that the entry no longer selects anyway, or that do as it says again."""
         selectors = {
-            key: list(_list(written, key)) for key in ("cases", "features") if key in written
+            key: list(_items(written, key)) for key in ("cases", "features") if key in written
         }
         wide = entry.model_copy(update={"cases": [], "features": [], "except_": [], **selectors})
-        for text in list(_list(written, "except")):
+        for text in list(_items(written, "except")):
             chosen, whole = self._reach("cases", text)
             if (
                 whole
@@ -161,7 +139,7 @@ class Editor:
                 and not is_glob(text)
                 and all(wide.admits(r) or not wide.selects(r) for r in chosen)
             ):
-                written["except"].remove(text)
+                _list(written, "except").remove(text)
 
     def _missing_features(self, declined: Sequence[Result]) -> dict[str, str]:
         """Features that explain declines, with reasons: one line in place of hundreds of names."""
@@ -198,14 +176,12 @@ class Editor:
 
     def _entry(self, status: str, reason: str) -> Any:
         """The entry that says just this, made if need be."""
-        entry = CommentedMap(status=status, reason=_text(reason or UNEXPLAINED))
+        entry: dict[str, Any] = {"status": status, "reason": reason or UNEXPLAINED}
         if when := self._pinned():
-            entry["when"] = CommentedMap(when)
-            entry["when"].fa.set_flow_style()
+            entry["when"] = when
         entries = _list(self.document, "known")
         for written in entries:
             if {k: v for k, v in written.items() if k not in ("cases", "features")} == dict(entry):
-                _unshare(written)
                 return written
         entries.append(entry)
         return entry
@@ -218,8 +194,11 @@ class Editor:
         }
         when: dict[str, Any] = {}
         for key in self.file.pin:
-            value = next(iter(wordings[key]), getattr(self.run.backend, key))
-            when[key] = DoubleQuotedScalarString(value) if key == "version" else value
+            value = next(
+                iter(wordings[key]),
+                getattr(self.run.backend, key.replace("device", "named_device")),
+            )
+            when[key] = value
         return when
 
 
@@ -227,21 +206,16 @@ def _admitted(gate: Gate, result: Result) -> bool:
     return any(entry.admits(result) for entry in gate.entries(result))
 
 
+def _items(mapping: Any, key: str) -> Any:
+    value = mapping.get(key)
+    return value if isinstance(value, list) else [] if value is None else [value]
+
+
 def _list(mapping: Any, key: str) -> Any:
     """The list under `key`, which the file may give as one value, or not at all."""
     if not isinstance(value := mapping.get(key), list):
         mapping[key] = [] if value is None else [value]
-    elif not value:
-        mapping[key] = []  # Written as `[]`, which would put all that is added on one line.
     return mapping[key]
-
-
-def _unshare(written: Any) -> None:
-    """Give an entry its own copy of each list that a YAML alias may share with another."""
-    for key in ("cases", "features", "except"):
-        if isinstance(shared := written.get(key), CommentedSeq) and shared.anchor.value:
-            written[key] = copy.deepcopy(shared)
-            written[key].yaml_set_anchor(None)
 
 
 def _drop_empty(mapping: Any, *keys: str) -> None:
@@ -252,11 +226,4 @@ def _drop_empty(mapping: Any, *keys: str) -> None:
 
 def _insert(items: Any, name: str) -> None:
     if name not in items:
-        items.insert(
-            next((i for i, item in enumerate(items) if item > name), len(items)), _text(name)
-        )
-
-
-def _text(text: str) -> str:
-    """Quoted where our reader, unlike YAML's, would take it for a number."""
-    return DoubleQuotedScalarString(text) if text.lower().lstrip("+-") in ("nan", "inf") else text
+        items.insert(next((i for i, item in enumerate(items) if item > name), len(items)), name)

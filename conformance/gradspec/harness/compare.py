@@ -42,7 +42,7 @@ def compare(
             rtol, atol = tolerance or DEFAULT_TOLERANCES[expected.dtype]
             allowed = np.where(np.isfinite(want), atol + rtol * np.abs(want), 0.0)
             bad, limits = error > allowed, f" (rtol {rtol:g}, atol {atol:g})"
-        else:  # Not through f64, which cannot tell large integers apart.
+        else:  # Integers are compared as they are, since f64 cannot tell large ones apart.
             allowed = np.zeros_like(error)
             bad, limits = (expected.value != actual).ravel(), ""
         if not bad.any():

@@ -11,13 +11,15 @@ from pathlib import Path
 from gradspec.harness.runner import BackendSpec
 from gradspec.results.records import BackendRecord, Environment
 from gradspec.worker.job import BackendInfo
+from gradspec.worker.meters import allowed_cores
 
 
 def describe_backend(spec: BackendSpec, info: BackendInfo | None = None) -> BackendRecord:
     """Without `info`, as much as is known of a backend that has not started."""
     return BackendRecord(
         name=spec.name,
-        device=spec.device or (info.device if info else "cpu"),
+        device=info.device if info else spec.device or "cpu",
+        requested_device=spec.device,
         options=dict(spec.options),
         version=info.version if info else "unknown",
         unsupported=dict(info.unsupported) if info else {},
@@ -34,9 +36,7 @@ def describe_environment(info: BackendInfo) -> Environment:
         platform=f"{platform.system()} {platform.release()}",
         machine=platform.machine(),
         cpu=_field(Path("/proc/cpuinfo"), "model name") or platform.processor(),
-        cores=len(os.sched_getaffinity(0))
-        if hasattr(os, "sched_getaffinity")
-        else os.cpu_count() or 0,
+        cores=len(allowed_cores()) or os.cpu_count() or 0,
         memory_gib=round(_memory() / 2**30, 1),
         accelerators=tuple(_field(gpu, "Model") for gpu in gpus),
     )

@@ -11,7 +11,7 @@ from gradspec.case import Case, Expected, Step, Tolerance, Variant
 from gradspec.errors import ERROR_KINDS
 from gradspec.harness.compare import compare, show_value
 from gradspec.harness.runner import Runner
-from gradspec.results.records import Difference, Result
+from gradspec.results.records import Difference, Item, Result
 from gradspec.worker.job import (
     COMPILE,
     OP_COUNTS,
@@ -47,6 +47,16 @@ def item_features(case: Case, variant: Variant) -> frozenset[str]:
     return variant.program.features | ({"op_counts"} if variant.ops else asked)
 
 
+def item_of(case: Case, variant: Variant, id: str | None = None) -> Item:
+    return Item(
+        id=id or f"{case.name}[{variant.name}]",
+        name=case.name,
+        variant=variant.name,
+        digest=case.digest,
+        features=tuple(sorted(item_features(case, variant))),
+    )
+
+
 def judge(
     case: Case, variant: Variant, observation: Observation, tolerance: Tolerance | None = None
 ) -> Result:
@@ -73,16 +83,12 @@ def judge(
     feeds = {step_phase(index): step.feed for index, step in enumerate(steps)}
     worst = max(findings.errors, default=math.inf)
     return Result(
-        id=f"{case.name}[{variant.name}]",
-        name=case.name,
-        variant=variant.name,
+        **dict(item_of(case, variant)),
         about=case.about,
         rules=case.rules,
         origin=case.origin,
         since=case.since,
         program=variant.program.source,
-        digest=case.digest,
-        features=tuple(sorted(item_features(case, variant))),
         feed={k: show_value(v) for k, v in feeds.get(verdict.get("phase", ""), {}).items()},
         mismatches=tuple(findings.mismatches[:MAX_MISMATCHES]),
         frames=failure.frames if failure else (),
@@ -168,7 +174,7 @@ class Findings:
 
 
 def _steps(case: Case, variant: Variant) -> tuple[Step, ...]:
-    """Counts need no run, and a case that must fail gets no further than its first."""
+    """The steps to run: none to count ops, and only the first of a case that must fail."""
     if variant.ops:
         return ()
     if case.raises:

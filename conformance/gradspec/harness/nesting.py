@@ -18,7 +18,7 @@ from gradspec.ir.types import Type
 from gradspec.language.liveness import Liveness
 
 TAKEN = "nest_taken"
-"""An input, so that no engine can fold the branch away."""
+"""The branch's predicate is an input, so that no engine can fold the branch away."""
 HEADERS = {
     "if": f"if {TAKEN}:",
     "for": "for nest_trip in range(1):",
@@ -53,7 +53,8 @@ def nestings(variant: Variant) -> Iterator[tuple[str, Variant]]:
     for region, outside in STAY_OUTSIDE.items():
         for end in filter(None, dict.fromkeys([before(outside), forward])):
             if nested := _nest(variant, region, head, rest[:end], rest[end:], liveness):
-                yield region + ", with the gradient outside" * (end == forward < len(rest)), nested
+                leaves_gradient = end == forward < len(rest)
+                yield f"{region}, with the gradient outside" if leaves_gradient else region, nested
 
 
 def _calls(*statements: ast.stmt) -> set[str]:
@@ -129,7 +130,10 @@ def _zeros(type: Type, float_dtype: str) -> str:
 
 
 def _names_a_result(program: Program, region: str) -> bool:
-    """A result is a new value: a gradient at it, or a cut there, misses the paths inside."""
+    """Whether a gradient is taken or cut at one of the region's results.
+
+    A result is a new value, so either would miss the paths inside the region.
+    """
     results = set(next(op for op in program.body.ops if op.name == region).results)
     ops = list(program.walk())
     results.update(op.result for op in ops if op.name == "squeeze" and op.operands[0] in results)

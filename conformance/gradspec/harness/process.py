@@ -15,7 +15,7 @@ import time
 from collections.abc import Iterable
 from pathlib import Path
 
-from gradspec.worker import channel
+from gradspec.worker import bootstrap, channel
 from gradspec.worker.job import Failure
 from gradspec.worker.observe import OUR_SOURCE
 
@@ -178,8 +178,8 @@ def _command(python: str | None, target: str, descriptor: int) -> list[str]:
         "ours": _parent_folders(OUR_PACKAGES),
         "adapter": _parent_folders(adapter),
     }
-    script = Path(__file__).with_name("bootstrap.py")
-    return [python or sys.executable, "-u", str(script), json.dumps(settings)]
+    script = bootstrap.__file__
+    return [python or sys.executable, "-u", script, json.dumps(settings)]
 
 
 def _parent_folders(packages: Iterable[str]) -> dict[str, str]:

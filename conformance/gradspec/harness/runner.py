@@ -84,7 +84,7 @@ class Runner:
     def __init__(self, spec: BackendSpec) -> None:
         self.spec = spec
         self.jobs_served = 0
-        """By the current worker. While it is zero, no earlier job can be to blame for a failure."""
+        """How many the current worker has had. At zero, no earlier job can cause a failure."""
         self._worker: WorkerProcess | InProcess | None = None
 
     def __enter__(self) -> Self:
@@ -115,12 +115,12 @@ class Runner:
         worker = self._ready()
         started = time.perf_counter()
         reply = self.request(self.job_request, job)
+        seen = reply if isinstance(reply, Observation) else Observation(failure=reply)
+        declared = {name: self.info.emulated[name] for name in used if name in self.info.emulated}
         return replace(
-            reply if isinstance(reply, Observation) else Observation(failure=reply),
+            seen,
             seconds=time.perf_counter() - started,
-            emulations={
-                name: self.info.emulated[name] for name in used if name in self.info.emulated
-            },
+            emulations={**declared, **seen.emulations},
             output=worker.take_output(),
         )
 
@@ -130,7 +130,7 @@ class Runner:
         return reply if isinstance(reply, str) else None
 
     def request(self, name: str, *arguments: object, timeout: float | None = None) -> Any:
-        """The reply to one of `worker.REQUESTS`, or a `Failure`."""
+        """The reply to one of `server.REQUESTS`, or a `Failure`."""
         worker = self._ready()
         self.jobs_served += 1
         reply = worker.request((name, *arguments), COMPILE, timeout or self.spec.timeout)
@@ -178,7 +178,7 @@ def _open(spec: BackendSpec, target: str) -> WorkerProcess | InProcess:
         raise OSError("workers need Linux or macOS; use --gradspec-isolation=none")
     if spec.python is None:
         return WorkerProcess(None, target)
-    # Not resolved: a virtual environment is known by the path of its link to the interpreter.
+    # Links stay unresolved, since Python finds a virtual environment by the path of the link.
     python = shutil.which(os.path.expanduser(spec.python))  # noqa: PTH111
     if python is None:
         raise OSError(f"{spec.python} is not an executable file")

@@ -32,7 +32,7 @@ PRIMERS = (
 
 class Budget(NamedTuple):
     seconds: float
-    """On the wall clock, for each side."""
+    """The wall-clock time that each side gets."""
     min_rounds: int
 
 
@@ -44,12 +44,12 @@ class TimingRunner(Runner):
     def __init__(self, spec: BackendSpec, cores: int | None) -> None:
         super().__init__(spec)
         allowed = allowed_cores()
-        # The last ones, since the first core tends to serve the interrupts.
+        # The last cores are quietest, since the first tends to serve the interrupts.
         self.cores = allowed[-cores:] if cores and spec.isolation != "none" else allowed
 
     @contextlib.contextmanager
     def paused(self) -> Iterator[None]:
-        """An idle thread pool spins, and would take time from whoever runs next."""
+        """Stop the worker, whose idle thread pool would spin and take time from the other."""
         worker = self._worker
         if not isinstance(worker, WorkerProcess):
             yield
@@ -78,19 +78,19 @@ class Side:
 
     runner: TimingRunner
     times: list[float] = field(default_factory=list)
-    """Of one step, in each round."""
+    """The time of one step, in each round."""
     steps_per_turn: int = 1
     failure: Failure | None = None
     figures: Figures | None = None
     outputs: Mapping[str, Observed] = field(default_factory=dict)
-    """Of the last run."""
+    """What the last run gave."""
 
     def take_turn(self) -> None:
         if (seconds := self._ask("repeat", self.steps_per_turn)) is not None:
             self.times.append(seconds)
 
     def warm_up(self, seconds: float) -> None:
-        """Also finds how many steps fill a turn."""
+        """Take turns that do not count, and find how many steps fill one."""
         deadline = time.monotonic() + seconds
         while not self.failure and (len(self.times) < WARM_UP_TURNS or time.monotonic() < deadline):
             self.take_turn()

@@ -27,13 +27,15 @@ def explain(result: Result, *, verbose: bool = False, extra: dict[str, str] | No
         "end of its output": "\n".join(output if verbose else output[-BRIEF_OUTPUT_LINES:]),
         **(extra or {}),
     }
-    notes = [f"{hidden} more mismatches; -v shows them"] * bool(hidden)
+    notes = [f"{hidden} more mismatches; -v shows them"] if hidden else []
     if attempt := result.first_attempt:
         notes.append(f"this is a rerun in a fresh worker; the first attempt: {attempt.status}")
     if result.tolerance:
         notes.append(f"the tolerance is overridden: {result.tolerance.reason}")
     if result.unexpected and result.unexpected != result.outcome:
         notes.append("if this is as it should be, --gradspec-update accepts it")
+    if result.rerun:
+        notes.append(f"rerun: {result.rerun}")
     paragraphs = [
         "\n".join(filter(None, [headline(result), result.about])),
         *(
@@ -41,7 +43,7 @@ def explain(result: Result, *, verbose: bool = False, extra: dict[str, str] | No
             for title, text in sections.items()
             if text.strip()
         ),
-        "\n".join([*notes, *[f"rerun: {result.rerun}"] * bool(result.rerun)]),
+        "\n".join(notes),
     ]
     return "\n\n".join(filter(None, paragraphs))
 

@@ -75,14 +75,26 @@ class Benchmark(Record):
     """Why there is no ratio."""
 
 
-class Result(Record):
-    """One item: a case in one dtype, or its backward-op counts."""
+class Item(Record):
+    """A case in one dtype, or its backward-op counts: all that expectations select by."""
 
     id: str
-    status: Status
     name: str
     variant: str
     """A dtype, or "ops"."""
+    digest: str = ""
+    features: tuple[str, ...] = ()
+
+    @property
+    def key(self) -> str:
+        """What expectations and history know it by, whichever file holds the case."""
+        return f"{self.name}[{self.variant}]"
+
+
+class Result(Item):
+    """An item, and what became of it."""
+
+    status: Status
 
     area: str = ""
     about: str = ""
@@ -90,14 +102,12 @@ class Result(Record):
     origin: str | None = None
     since: int = 1
     program: str = ""
-    digest: str = ""
-    features: tuple[str, ...] = ()
 
     phase: str | None = None
     """Where it first went wrong: "start-up", "compile", "op counts" or "step N"."""
     message: str = ""
     feed: dict[str, str] = {}
-    """Of the step in `phase`."""
+    """What the step in `phase` was fed."""
     mismatches: tuple[Difference, ...] = ()
     frames: tuple[str, ...] = ()
     output: str = ""
@@ -110,7 +120,7 @@ class Result(Record):
     first_attempt: Attempt | None = None
     """What happened in a used worker, if this result is from a rerun in a fresh one."""
     benchmark: Benchmark | None = None
-    """In a benchmark run, for an item that passed."""
+    """The figures of an item that passed in a benchmark run."""
 
     tolerance: ToleranceOverride | None = None
     known: str | None = None
@@ -120,11 +130,6 @@ class Result(Record):
     unexpected: str | None = None
     """Why it fails the run, if it does."""
     rerun: str = ""
-
-    @property
-    def key(self) -> str:
-        """What expectations and history know it by, whichever file holds the case."""
-        return f"{self.name}[{self.variant}]"
 
     @property
     def outcome(self) -> str:
@@ -141,13 +146,20 @@ class BackendRecord(Record):
     name: str
     version: str = "unknown"
     device: str = "cpu"
+    """Where the backend says that it ran."""
+    requested_device: str | None = None
     options: dict[str, str] = {}
     unsupported: dict[str, str] = {}
     emulated: dict[str, str] = {}
 
+    @property
+    def named_device(self) -> str:
+        """The device as the user knows it, which is what conditions in expectations go by."""
+        return self.requested_device or self.device
+
 
 class Environment(Record):
-    """Of the machine and the interpreter that ran the backend."""
+    """The machine and the interpreter that ran the backend."""
 
     gradspec: str = ""
     python: str = ""

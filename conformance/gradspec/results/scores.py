@@ -95,7 +95,7 @@ def format_scores(run: Run, *, verbose: bool = False) -> list[str]:
 
 def _sentence(score: Score, complete: bool) -> str:
     text = f"{score.passed} of {score.total} passed"
-    if complete:  # Rounded down, so that 100% means all.
+    if complete:  # The share is rounded down, so that 100% means all.
         text += f" ({1000 * score.passed // score.total / 10:g}%)"
     if score.emulated:
         text += f"; {score.passed - score.emulated} natively and {score.emulated} by emulation"

@@ -52,7 +52,7 @@ class Failure:
     missing: tuple[str, ...] = ()
     """The keys of `Backend.unsupported` that declined the job."""
     exception: BaseException | None = field(default=None, compare=False, metadata={"local": True})
-    """For a debugger; it does not cross the channel."""
+    """The exception itself, for a debugger. It does not cross the channel."""
 
 
 @dataclass(frozen=True)
@@ -66,7 +66,7 @@ class StepObservation:
 @dataclass(frozen=True)
 class Observation:
     steps: tuple[StepObservation, ...] = ()
-    """As far as the job came. A crash or a timeout loses them all."""
+    """The steps that finished. A crash or a timeout loses them all."""
     counts: Mapping[str, int] | None = None
     failure: Failure | None = None
     """What ended the job early."""

@@ -52,9 +52,10 @@ class MemoryGauge:
         gc.collect()
         self._level: int | None = None
         with contextlib.suppress(OSError, AttributeError, TypeError):
-            ctypes.CDLL(None).malloc_trim(0)  # Or what the last workload freed would come free.
+            # Without a trim, this workload would reuse the last one's pages and seem to need none.
+            ctypes.CDLL(None).malloc_trim(0)
         with contextlib.suppress(OSError):
-            (PROCESS / "clear_refs").write_text("5")  # Resets the peak.
+            (PROCESS / "clear_refs").write_text("5")  # This resets the kernel's peak.
             self._level = _status_bytes("VmRSS") - _status_bytes("RssFile")
 
     def peak(self) -> int | None:

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import inspect
 import operator
+import os
 import textwrap
 import traceback
 from collections.abc import Callable, Iterable, Mapping
@@ -29,14 +31,14 @@ from gradspec.worker.job import (
     step_phase,
 )
 
-OUR_SOURCE = str(Path(__file__).parent.parent / "_")[:-1]
+OUR_SOURCE = f"{Path(__file__).parents[1]}{os.sep}"
 MAX_FRAMES = 12
 MAX_MESSAGE = 4000
 FAILURE_KINDS: dict[str, type[BaseException]] = {**ERROR_KINDS, "unsupported": Unsupported}
 
 
 class Host:
-    """A backend, and the phase that it is in: all that is left to report if the process dies."""
+    """Holds a backend, and announces each phase, so that a crash can be placed in one."""
 
     backend: Backend
 
@@ -49,7 +51,7 @@ class Host:
         self._announce(phase)
 
     def failure(self, error: BaseException) -> Failure:
-        """Describe what the backend raised. A request to end the process goes on its way."""
+        """Describe what the backend raised. SystemExit and KeyboardInterrupt are raised again."""
         if isinstance(error, SystemExit | KeyboardInterrupt):
             raise error
         kind = next((k for k, cls in FAILURE_KINDS.items() if isinstance(error, cls)), "error")
@@ -69,6 +71,7 @@ class Host:
 def observe(host: Host, job: Job) -> Observation:
     steps: list[StepObservation] = []
     counts = failure = None
+    emulations: dict[str, str] = {}
     try:
         host.enter(COMPILE)
         executable = host.backend.compile(job.program)
@@ -82,11 +85,25 @@ def observe(host: Host, job: Job) -> Observation:
                 # State may be updated in place, so unlike an output it is copied at once.
                 state = _copies(pick(executable.state(), step.state, "state()"))
                 steps[-1] = replace(steps[-1], state=state)
+        emulations = emulations_of(executable)
     except BaseException as error:  # Rust panics and pytest.skip() are not Exceptions.
         failure = host.failure(error)
     # Only now are the outputs read, so that a buffer which a later step reused shows as wrong.
     steps = [replace(step, fetch=_copies(step.fetch)) for step in steps]
-    return Observation(tuple(steps), counts, failure)
+    return Observation(tuple(steps), counts, failure, emulations)
+
+
+def emulations_of(executable: Executable) -> dict[str, str]:
+    """An adapter that is older than `Executable.emulations` may use the name for something else."""
+    method: Any = getattr(executable, "emulations", None)
+    try:
+        inspect.signature(method).bind()
+    except (TypeError, ValueError):
+        return {}
+    reported = method()
+    if not isinstance(reported, Mapping):
+        return {}
+    return {str(key): str(how) for key, how in reported.items()}
 
 
 def fresh_feed(feed: Feed) -> dict[str, Array | Ragged]:
@@ -97,20 +114,21 @@ def fresh_feed(feed: Feed) -> dict[str, Array | Ragged]:
 
 
 def clip(text: str, limit: int) -> str:
-    """Bounded and encodable, whatever an engine put in it. Causes stand at either end."""
+    """An engine's text, encodable and cut in the middle, since a cause stands at either end."""
     if len(text) > limit:
         text = f"{text[: limit // 2]} [...] {text[-limit // 2 :]}"
     return text.encode(errors="backslashreplace").decode()
 
 
 def _cause_first(message: str) -> str:
-    """A graph engine may quote the stack that built an op, ours included, before what is wrong."""
+    """The message without the stack that a graph engine may quote before it says what is wrong."""
     kind, _, text = message.partition(": ")
     lines = text.splitlines()
     if not any(line.lstrip().startswith(f'File "{OUR_SOURCE}') for line in lines):
         return message
     frames = [k for k, line in enumerate(lines) if line.lstrip().startswith('File "')]
-    before = [line for line in lines[: frames[0]] if line and not line.endswith(":")]  # No heading.
+    # A line that ends in a colon is the stack's heading.
+    before = [line for line in lines[: frames[0]] if line and not line.endswith(":")]
     under_frame = lines[frames[-1]].partition("File")[0] + " "
     after = dropwhile(
         lambda line: line.startswith(under_frame) or not line, lines[frames[-1] + 1 :]

@@ -31,7 +31,7 @@ def start(host: Host, target: str, options: Mapping[str, str]) -> BackendInfo:
         unsupported.setdefault("bf16", "the backend's interpreter lacks the ml_dtypes package")
     return BackendInfo(
         version=str(backend.version),
-        device=str(getattr(backend, "device", "cpu")),
+        device=str(getattr(backend, "device", options.get("device", "cpu"))),
         unsupported=unsupported,
         emulated=_reasons(backend.emulated, "emulated"),
         expectations=os.fspath(backend.expectations) if backend.expectations else None,
@@ -81,10 +81,11 @@ def _reply(host: Host, frame: bytes) -> object:
     try:
         return answer(host, *channel.decode(frame))
     except SystemExit as request:
-        # At once: an orderly exit waits for the engine's threads, and would look like a hang.
-        if not isinstance(request.code, int | None):
-            print(request.code, file=sys.stderr)
-        os._exit(request.code if isinstance(request.code, int) else int(bool(request.code)))
+        # An orderly exit would wait for the engine's threads, and look like a hang.
+        if isinstance(request.code, int | None):
+            os._exit(request.code or 0)
+        print(request.code, file=sys.stderr)
+        os._exit(1)
     except Exception as error:  # The request does not decode in this interpreter.
         host.enter(COMPILE)
         return host.failure(error)

@@ -9,11 +9,11 @@ from gradspec.ir.graph import Program
 from gradspec.ir.types import Array
 from gradspec.worker.job import Job, Observation, Observed, step_phase
 from gradspec.worker.meters import MemoryGauge, Meter
-from gradspec.worker.observe import Host, fresh_feed, observe, pick
+from gradspec.worker.observe import Host, emulations_of, fresh_feed, observe, pick
 
 
 class TimedBackend(Backend):
-    """Stands before the real backend, and holds on to its latest executable."""
+    """Wraps the real backend, and keeps its latest executable."""
 
     job: Job
 
@@ -56,6 +56,9 @@ class TimedExecutable(Executable):
 
     def rewind(self, reader: str) -> None:
         self.inner.rewind(reader)
+
+    def emulations(self) -> Mapping[str, str]:
+        return emulations_of(self.inner)
 
     def dump(self) -> str:
         return self.inner.dump()

@@ -103,7 +103,8 @@ def _target(
     # Against itself, a slow-down of the reference would cancel.
     baseline = written.baseline or ("eager" if spec.name == "reference" else "reference")
     shared = spec.pytest_arguments()
-    shared += [f"--gradspec-expectations={written.expectations}"] * bool(written.expectations)
+    if written.expectations:
+        shared.append(f"--gradspec-expectations={written.expectations}")
     timed = ["--benchmark-only", f"--gradspec-baseline={baseline}"]
     arguments = {
         "conformance": [*shared, *written.suite_args, *args.suite_args],

@@ -19,11 +19,14 @@ from gradspec_tools.fuzz.sample import Sample
 from gradspec_tools.fuzz.shrink import shrink
 
 SYMPTOM_SHARE = 0.2
-"""Of the time. Past it, the failures of one symptom are shrunk only if that is cheap and needed."""
+"""The share of a campaign's time that may go to shrinking the failures of one symptom.
+
+Past it, such a failure is shrunk only if no find explains it, and its tries cost no worker.
+"""
 
 
 def choices(seed: int, number: int) -> Choices:
-    """Each program has a stream of its own, so that it can be made again alone."""
+    """The random choices for one program, which can thus be made again without the others."""
     return Choices(random.Random(f"{seed}/{number}").randrange)
 
 
@@ -36,13 +39,13 @@ class Campaign:
     shrink_seconds: float
     programs: int = 0
     outcomes: Counter[str] = field(default_factory=Counter)
-    """By verdict, and "avoided" for the programs that were not run."""
+    """How many programs had each outcome. Those that were not run count as "avoided"."""
     declined: Counter[str] = field(default_factory=Counter)
-    """By the backend's reason."""
+    """How many programs the backend declined for each of its reasons."""
     finds: list[Find] = field(default_factory=list)
     started: float = field(default_factory=time.monotonic)
     _shrinking: defaultdict[str, float] = field(default_factory=lambda: defaultdict(float))
-    """Seconds, by symptom."""
+    """The seconds spent on shrinking, by symptom."""
 
     @property
     def seconds(self) -> float:
@@ -68,7 +71,7 @@ class Campaign:
         return [find for find in self.finds if find.traits <= traits(sample)]
 
     def _avoids(self, sample: Sample, choose: Choices) -> bool:
-        """The likelier it is to lose the worker in a known way, the rarer it is worth a restart."""
+        """Whether to skip a program. The more often its like has cost a worker, the likelier."""
         return any(
             choose.chance(min(90, 300 * find.failures // (find.suspects + 2)))
             for find in self._suspected(sample)
@@ -107,7 +110,7 @@ class Campaign:
             again = self.referee.test(self.backend, find.verdict.sample)
             find.reproduced = again.outcome == "failed"
         write_atomically(find.file, find.case_file(self.backend.spec.name, self.seed))
-        # One that does not replay never takes the place of one that does.
+        # A find that does not reproduce never replaces one that does.
         replaceable = [old for old in self.finds if find.reproduced or not old.reproduced]
         for larger in [old for old in replaceable if find.explains(old.verdict)]:
             find.failures += larger.failures

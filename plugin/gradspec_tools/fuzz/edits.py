@@ -11,6 +11,8 @@ from typing import Any
 DECLARATIONS = ("data", "parameter", "variable", "reader")
 SMOOTH = ("sin", "cos", "tanh", "sigmoid", "exp", "square", "gelu")
 EFFECTS = frozenset({"assign", "minimize", "append_backward", "batch_norm", "read"})
+FLOAT_PREFIXES = ("x", "z", "v", "w", "s", "a", "b")
+"""How the generator starts the names of float inputs, states and intermediate values."""
 
 Edit = Callable[[ast.Module], Iterator[str]]
 """Yields edited sources, and leaves the tree as it was."""
@@ -44,7 +46,8 @@ def without_dead_code(source: str, outputs: Iterable[str]) -> str:
         return bool(kept)
 
     size = 0
-    while size < (size := len(needed)):
+    while size < len(needed):  # A loop may read a name that a later statement binds.
+        size = len(needed)
         prune(tree.body, remove=False)
     prune(tree.body, remove=True)
     return _text(tree)
@@ -65,7 +68,7 @@ def open_regions(tree: ast.Module) -> Iterator[str]:
             case ast.If(body=body, orelse=orelse):
                 bodies = [body, orelse]
             case ast.For(ast.Name(counter), body=body):
-                bodies = [_statements(_substituted(body, {counter: first})) for first in "01"]
+                bodies = [_statements(_substituted(body, {counter: first})) for first in ("0", "1")]
             case ast.With([ast.withitem(ast.Call(args=wholes), ast.expr() as shards)], body):
                 names = zip(_names(shards), map(ast.unparse, wholes), strict=True)
                 bodies = [_statements(_substituted(body, dict(names)))]
@@ -107,7 +110,7 @@ def bypass_values(tree: ast.Module) -> Iterator[str]:
                 case [ast.Assign(targets, value), *others]:
                     again = _substituted([ast.Expr(value)], {name: other})
                     new = f"{new}\n{ast.unparse(targets[0])} = {again}"
-                case [_, *_]:  # A region, which needs the name to start from.
+                case [_, *_]:  # A region binds the name again, and needs it to start from.
                     break
                 case _:
                     others = []
@@ -116,7 +119,7 @@ def bypass_values(tree: ast.Module) -> Iterator[str]:
 
 
 def drop_items(tree: ast.Module) -> Iterator[str]:
-    """One of a gradient's results or targets, a keyword, or a split tensor."""
+    """Drops one of a gradient's results or targets, a keyword, or a split tensor."""
     for node in list(ast.walk(tree)):
         match node:
             case ast.Assign(
@@ -143,17 +146,20 @@ def simplify_expressions(tree: ast.Module) -> Iterator[str]:
 
 
 def flatten_inputs(tree: ast.Module) -> Iterator[str]:
-    """A tensor of lower rank. The caller cuts the feeds to fit."""
+    """An input gets a lower rank or a static shape. The caller cuts the feeds to fit."""
     source = _text(tree)
     for found in re.finditer(r"data\(float\[(.*)\]\)", source):
-        for type in (
-            ["float"] + ["float[2]"] * ("," in found[1]) + ["float[3, 2]"] * ("N" in found[1])
-        ):
+        types = ["float"]
+        if "," in found[1]:
+            types.append("float[2]")
+        if "None" in found[1]:
+            types.append("float[3, 2]")
+        for type in types:
             yield f"{source[: found.start()]}data({type}){source[found.end() :]}"
 
 
 BOLD: tuple[Edit, ...] = (drop_items, open_regions, drop_statements, cut_values)
-"""Few, and each may leave much of the program dead."""
+"""The edits that give few candidates, each of which may leave much of the program dead."""
 FINE: tuple[Edit, ...] = (bypass_values, simplify_expressions, flatten_inputs)
 
 
@@ -183,9 +189,10 @@ def _bound_of(test: ast.expr) -> tuple[str, str] | None:
 def _simpler(node: ast.expr, inputs: Sequence[str]) -> Iterator[str]:
     match node:
         case ast.Name("n"):
-            yield from "120"
+            yield from ("1", "2", "0")
         case ast.Name(name):
-            yield from ["2.0"] * (name[0] in "xzvwsab")
+            if name.startswith(FLOAT_PREFIXES):
+                yield "2.0"
         case ast.Constant(int(count)):
             yield from map(str, range(1, min(count, 3)))
         case ast.Constant():
@@ -195,7 +202,7 @@ def _simpler(node: ast.expr, inputs: Sequence[str]) -> Iterator[str]:
             children = (child for child in ast.iter_child_nodes(node) if _is_operand(child, node))
             yield from map(ast.unparse, children)
             is_index = re.match(r"array_length|\w+ %", ast.unparse(node))
-            yield from "01" if is_index else [*inputs[:1], "2.0"]
+            yield from ["0", "1"] if is_index else [*inputs[:1], "2.0"]
     match node:
         case ast.Call(ast.Name(name), [ast.Name(operand)]) if name in SMOOTH:
             yield f"{operand} * {operand}"
@@ -277,7 +284,7 @@ def _substituted(body: list[ast.stmt], texts: dict[str, str]) -> str:
 
 
 def _text(tree: ast.Module) -> str:
-    """With no tuples of one, and with `pass` only in a body that an edit has emptied."""
+    """The source, with no tuples of one, and with `pass` only where an edit emptied a body."""
     source = re.sub(r"(?m)^( *\w+), = \((.*),\)$", r"\1 = \2", ast.unparse(tree))
     source = re.sub(r"(?m)^( *\w+), = (grad\(.*?, )\[(\w+)\]", r"\1 = \2\3", source)
     source = re.sub(r"(?m)^( *)else:\n\1    pass$(?!\n\1 )", "pass", source)

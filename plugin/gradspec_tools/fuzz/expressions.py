@@ -67,7 +67,7 @@ OPAQUE = (
     "{a} * stop_gradient(opaque({B}))",
     "{a} * opaque({b})",
 )
-"""Most are pruned, since a program that needs the missing rule shows nothing else."""
+"""Most of these templates prune `opaque`: a program that needs its rule tests nothing else."""
 FACTORS = ("2.0", "0.5", "1.5", "-0.75")
 THRESHOLDS = ("0.1", "0.6", "-0.4")
 
@@ -144,7 +144,7 @@ class ExpressionWriter:
             for template in templates
             if not any(word in unsupported for word in re.findall(r"\w+", template))
         ]
-        # A few to a program, so that one broken op does not spoil most of them.
+        # A program gets few rare templates, so that one broken op does not spoil most programs.
         self._rare = choose.some_of(rare, 6) if choose.chance(60) else []
         if "opaque" in enabled:
             self._rare += [(None, template) for template in choose.some_of(OPAQUE, 2)]
@@ -210,10 +210,10 @@ class ExpressionWriter:
         return Term(re.sub(r"\{(\w)\}", hole, template), flow)
 
     def predicate(self) -> str:
-        """A float is only ever compared with a float literal, which marks it as a threshold."""
-        match self.choose.weighted({"flag": 2, "value": 3, "index": 8 * bool(self.indices)}):
+        """A condition. A float is compared only with a literal, so that `nudged` can move it."""
+        match self.choose.weighted({"flag": 2, "value": 3, "index": 8 if self.indices else 0}):
             case "flag":
-                return self.control(self.choose.one_of("pq"), "bool")
+                return self.control(self.choose.one_of(["p", "q"]), "bool")
             case "index":
                 test = self.choose.one_of(["== 0", "> 0", "% 2 == 1"])
                 return f"{self.choose.one_of(self.indices)} {test}"
@@ -225,7 +225,7 @@ class ExpressionWriter:
     def trip_count(self) -> str:
         if "dynamic_trip_count" in self.enabled and self.choose.chance(60):
             return self.choose.one_of(["n", *self.indices]) if self.indices else "n"
-        return self.choose.one_of("2231230")
+        return self.choose.one_of(["2", "2", "3", "1", "2", "3", "0"])
 
     def convert(self, binding: Binding, shape: Shape) -> Term:
         """An expression of `shape` that depends on `binding`."""

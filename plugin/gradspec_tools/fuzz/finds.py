@@ -34,7 +34,7 @@ class Find:
 
     verdict: Verdict
     number: int
-    """Of the program that it was shrunk from."""
+    """The number of the program that it was shrunk from."""
     folder: Path
     failures: int = 1
     suspects: int = 1
@@ -74,11 +74,11 @@ class Find:
 
     @property
     def file(self) -> Path:
-        """One of ours says nothing of the backend, so a replay of the folder passes it by."""
+        """A fault of gradspec's own goes in a text file, which a replay of the folder skips."""
         return self.folder / (self.name + (".txt" if self.verdict.outcome == "ours" else ".yaml"))
 
     def case_file(self, backend: str, seed: int) -> str:
-        """Where the oracle gave no values, the file has blanks for `gradspec record`."""
+        """The find as a case. Where the oracle gave no values, it has blanks to record."""
         verdict, result = self.verdict, self.verdict.result
         assert result is not None
         who = backend if verdict.outcome == "failed" else "reference" if verdict.case else "eager"

@@ -16,8 +16,8 @@ from gradspec_tools.fuzz.regions import RegionWriter
 from gradspec_tools.fuzz.sample import Sample, SampleStep
 
 # Each program has a random few constructs switched on, so that those few meet often, and so that
-# one which an engine gets wrong is absent from many programs. Named as features are:
-# the chance in percent, and the constructs that it needs.
+# one which an engine gets wrong is absent from many programs. Each is named as its feature
+# is, and has its chance in percent and the constructs that it needs.
 CONSTRUCTS: dict[str, tuple[int, tuple[str, ...]]] = {
     "if": (55, ()),
     "for": (45, ()),
@@ -67,7 +67,7 @@ def is_usable(sample: Sample, unsupported: Collection[str]) -> bool:
 
 
 def draft(choose: Choices, unsupported: Collection[str] = ()) -> Sample:
-    """It avoids the constructs in `unsupported`, but not what arises where constructs meet."""
+    """A sample without the constructs in `unsupported`. The others may combine into some."""
     enabled: set[str] = set()
     for name, (percent, needs) in CONSTRUCTS.items():
         if name not in unsupported and enabled.issuperset(needs) and choose.chance(percent):
@@ -106,23 +106,25 @@ class _SampleWriter(RegionWriter):
 
     def _inputs(self) -> Iterator[tuple[str, Shape]]:
         shapes = [SCALAR, VECTOR, SCALAR, VECTOR, MATRIX]
-        shapes += [MATRIX] * 2 * ("parallel_do" in self.enabled)
-        shapes += [("batch", *VECTOR), MATRIX] * 3 * ("dynamic_shape" in self.enabled)
-        for name in "xzv"[: self.choose.one_of([1, 2, 2, 3])]:
+        if "parallel_do" in self.enabled:
+            shapes += [MATRIX] * 2
+        if "dynamic_shape" in self.enabled:
+            shapes += [("batch", *VECTOR), MATRIX] * 3
+        for name in ("x", "z", "v")[: self.choose.one_of([1, 2, 2, 3])]:
             shape = self.choose.one_of(shapes)
             self.emit(f"{name} = data({type_text(shape)})")
             self.bind(name, shape, Flow(live=True), leaf=True)
-            self.maybe_flag(name, 30 * (name != "x"))
+            self.maybe_flag(name, 0 if name == "x" else 30)
             yield name, shape
 
     def _readers(self) -> Iterator[str]:
-        """Each has enough for the first step, and may run dry in the middle of a later one."""
+        """Declares the readers. Each lasts for the first step, and may run dry in a later one."""
         for name, reads in self.reads.items():
             batches = self.choose.numbers([reads + self.choose.below(reads + 2), 2]).tolist()
             yield f"{name} = reader(float[2], batches={batches})"
 
     def _steps(self, inputs: dict[str, Shape], outputs: list[str]) -> Iterator[SampleStep]:
-        count = 2 + self.choose.below(2) + 2 * bool(self.reads)
+        count = (4 if self.reads else 2) + self.choose.below(2)
         for index in range(count):
             rewind = list(self.reads) if index and self.choose.chance(25) else []
             if index == 1:  # Once a reader has run dry, where the others stand is left open.

@@ -28,7 +28,7 @@ REFERENCE = BackendSpec("reference", isolation="none")
 MARGIN = 10
 """A value is wrong only if it is off by this many default tolerances."""
 NUDGES = {"f64": 1e-9, "f32": 1e-5}
-"""Far above the dtype's rounding, and 100 times or more below what counts as wrong."""
+"""How far inputs are moved: far above rounding, and 100 times or more below a wrong value."""
 LARGEST_RESULT = 1e4
 LARGEST_INTERMEDIATE = 1e9
 
@@ -40,7 +40,7 @@ class Verdict:
     case: Case | None = None
     """The sample with the oracle's values, if it gave any."""
     result: Result | None = None
-    """The backend's; or, where the fault is ours, the reference's or the oracle's."""
+    """The backend's result; or, where the fault is ours, the reference's or the oracle's."""
 
     @property
     def symptom(self) -> str:
@@ -90,7 +90,7 @@ class Referee:
         if result.status in ("passed", "unsupported"):
             outcome: Outcome = "passed" if result.status == "passed" else "declined"
             return Verdict(outcome, sample, case, result)
-        # Only now, since few programs get here and it takes several more runs.
+        # Conditioning is checked only after a failure, since that takes several more runs.
         if exact := self._if_well_conditioned(sample):
             result = _judge(exact, seen, sample.dtype)
             return Verdict("passed" if result.status == "passed" else blame, sample, exact, result)

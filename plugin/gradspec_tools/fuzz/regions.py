@@ -43,19 +43,23 @@ class RegionWriter(StatementWriter):
         may_write = "write_in_region" in self.enabled or not path
         may_declare = "state_declared_in_region" in self.enabled or not path
         may_differentiate = "grad_in_region" in self.enabled or not path
-        # A writer, the construct that it belongs to, and its weight here.
-        menu: list[tuple[Callable[[], None], str, int]] = [
-            (self.request_gradient, "gradient", (4 + 7 * len(path)) * may_differentiate),
-            (self.new_leaf, "stop_gradient_flag", 1),
-            (self.use_array, "array", 10),
-            (self.assign_state, "state", 7 * may_write),
-            (self.snapshot, "state", 2),
-            (self.declare_state, "state", (6 if path else 1) * may_declare),
-            (self.batch_norm, "batch_norm", 4 * (may_write and may_declare)),
-            (self.read_batch, "reader", 6 * (not path)),
-            (self.all_sum, "all_sum", 12 * (path[-1:] == ("parallel_do",))),
+        # Each row has a writer, its construct, its weight, and whether it may stand here.
+        menu: list[tuple[Callable[[], None], str, int, bool]] = [
+            (self.request_gradient, "gradient", 4 + 7 * len(path), may_differentiate),
+            (self.new_leaf, "stop_gradient_flag", 1, True),
+            (self.use_array, "array", 10, True),
+            (self.assign_state, "state", 7, may_write),
+            (self.snapshot, "state", 2, True),
+            (self.declare_state, "state", 6 if path else 1, may_declare),
+            (self.batch_norm, "batch_norm", 4, may_write and may_declare),
+            (self.read_batch, "reader", 6, not path),
+            (self.all_sum, "all_sum", 12, path[-1:] == ("parallel_do",)),
         ]
-        extras = {writer: weight for writer, needs, weight in menu if needs in self.enabled}
+        extras = {
+            writer: weight
+            for writer, construct, weight, allowed in menu
+            if allowed and construct in self.enabled
+        }
         return {self.new_value: 4, self.rebind: 2, **extras, **self.regions()}
 
     def _results(self, *, may_be_none: bool = False) -> list[str]:
@@ -108,7 +112,7 @@ class RegionWriter(StatementWriter):
             headers.insert(1, f"elif {self.predicate()}:")
         guarded = None
         if new and "sqrt" in self.enabled:
-            # Not a number on the side where the branch is not taken.
+            # Its square root is NaN for the inputs that do not take the first branch.
             guarded = self.define("c", SCALAR, self.convert(self.pick(self.tensors()), SCALAR))
             self.block.writable.remove(guarded.name)
             headers[0] = f"if {guarded.name} > 0.1:"
@@ -147,7 +151,7 @@ class RegionWriter(StatementWriter):
         self._loop("for", carries, index, lambda count: f"for {index} in range({count}):")
 
     def while_loop(self) -> None:
-        """Its counter alone is updated by `+=`, which is how the shrinker knows to keep it."""
+        """Only the loop's counter is updated by `+=`, so that the shrinker knows to keep it."""
         carries, counter = self._results(), self.fresh("k")
         self.emit(f"{counter} = 0")
 
@@ -188,7 +192,9 @@ class RegionWriter(StatementWriter):
         if not any(binding.shape for binding in self.tensors()):
             self.define("a", VECTOR, self.expression(VECTOR, 0))
         splittable = [binding for binding in self.tensors() if binding.shape]
-        split = dict.fromkeys(self.pick(splittable) for _ in range(1 + self.choose.chance(30)))
+        split = dict.fromkeys(
+            self.pick(splittable) for _ in range(2 if self.choose.chance(30) else 1)
+        )
         places = self.choose.one_of([2, 2, 3, 1, 4])
         shards = {self.fresh("u"): whole for whole in split}
         arguments = f"{', '.join(whole.name for whole in split)}, places={places}"

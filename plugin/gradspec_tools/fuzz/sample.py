@@ -18,7 +18,7 @@ from gradspec.worker.job import Job, JobStep
 @dataclass(frozen=True)
 class SampleStep:
     feed: Mapping[str, Array] = field(default_factory=dict)
-    """In float64, int64 or bool."""
+    """The inputs, in float64, int64 or bool."""
     fetch: tuple[str, ...] = ()
     state: tuple[str, ...] = ()
     rewind: tuple[str, ...] = ()
@@ -46,7 +46,7 @@ class Sample:
 
     @cached_property
     def key(self) -> str:
-        """Equal for equal samples."""
+        """A text that equal samples share."""
         steps = [
             ({k: x.tolist() for k, x in s.feed.items()}, s.fetch, s.state, s.rewind)
             for s in self.steps

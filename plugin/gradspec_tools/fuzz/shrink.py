@@ -69,7 +69,7 @@ def shrink(failed: Verdict, test: Callable[[Sample], Verdict], seconds: float) -
 def _is_valid(sample: Sample) -> bool:
     try:
         return terminates(ast.parse(sample.source)) and not is_left_open(sample.job.program)
-    except (LoadError, SyntaxError, KeyError):  # The last: an input that is not fed.
+    except (LoadError, SyntaxError, KeyError):  # A KeyError is an input that is not fed.
         return False
 
 
@@ -97,10 +97,14 @@ def _focused(failed: Verdict) -> Iterator[Sample]:
     assert result is not None
     number = (result.phase or "").removeprefix("step ")
     steps = sample.steps[: int(number) if number.isdecimal() else 1]
-    yield (sample := replace(sample, steps=steps))
+    sample = replace(sample, steps=steps)
+    yield sample
     if result.mismatches and result.mismatches[0].subject != "raises":
         kind, name = result.mismatches[0].subject.split()
-        yield from _checking(sample, (name,) * (kind == "fetch"), (name,) * (kind == "state"))
+        if kind == "fetch":
+            yield from _checking(sample, (name,), ())
+        else:
+            yield from _checking(sample, (), (name,))
 
 
 def _checking(sample: Sample, fetch: tuple[str, ...], state: tuple[str, ...]) -> Iterator[Sample]:
@@ -109,7 +113,7 @@ def _checking(sample: Sample, fetch: tuple[str, ...], state: tuple[str, ...]) ->
 
 
 def _with_source(sample: Sample, source: str) -> Iterator[Sample]:
-    """Without the code that is dead now, and then with it."""
+    """The sample with a new source: first without the code that is now dead, then with it."""
     checked = [name for step in sample.steps for name in (*step.fetch, *step.state)]
     try:
         alive = without_dead_code(source, checked)
@@ -128,7 +132,7 @@ def _fewer_steps(sample: Sample) -> Iterator[Sample]:
 
 
 def _fewer_checks(sample: Sample) -> Iterator[Sample]:
-    """One name alone, be it one that is not checked yet; or all but one."""
+    """Checks one name alone, even one that is not checked yet, or else all names but one."""
     fetch, state = sample.program.output_names, tuple(sample.program.states)
     for name in dict.fromkeys([*reversed(fetch), *_top_level_names(sample)]):
         yield from _checking(sample, (name,), ())
@@ -151,7 +155,7 @@ def _top_level_names(sample: Sample) -> list[str]:
 
 
 def _boldest_first(sample: Sample) -> Iterator[Sample]:
-    """Where the failure is a crash, each success costs a restart, so it should gain much."""
+    """The smallest candidates first, since each one that still crashes costs a restart."""
     candidates = (candidate for edit in BOLD for candidate in _edited(edit, sample))
     return iter(sorted(candidates, key=lambda candidate: (candidate.lines, len(candidate.source))))
 

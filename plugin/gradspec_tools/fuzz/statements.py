@@ -19,7 +19,7 @@ from gradspec_tools.fuzz.expressions import (
     type_text,
 )
 
-# A large eps, since Adam magnifies the rounding of a gradient near zero by its inverse.
+# Adam's eps is large, since the rounding of a gradient near zero is divided by it.
 OPTIMIZERS = {"sgd": "sgd({})", "momentum": "momentum({}, 0.5)", "adam": "adam({}, eps=0.1)"}
 
 
@@ -97,8 +97,8 @@ class StatementWriter(ExpressionWriter):
             operator = self.choose.one_of("*+")
             term = Term(f"{old.name} {operator} ({term.text})", old.flow | term.flow)
         loops = sum(region in ("for", "while") for region in self.block.path)
-        damped = self.choose.chance(min(35 * loops, 90))  # Or repeated products overflow.
-        self.emit(f"{old.name} = {'sin' * damped}({term.text})")
+        damped = self.choose.chance(min(35 * loops, 90))  # Repeated products would overflow.
+        self.emit(f"{old.name} = sin({term.text})" if damped else f"{old.name} = {term.text}")
         self.bind(old.name, shape, term.flow)
         return self.maybe_flag(old.name, 15)
 
@@ -159,7 +159,7 @@ class StatementWriter(ExpressionWriter):
         self.emit(f"{name} = {kind}({type_text(shape)}, init={initial})")
         self.states.append(name)
         self.bind(name, shape, Flow(live=kind == "parameter"), kind, leaf=kind == "parameter")
-        self.maybe_flag(name, 8 * (kind == "parameter"))
+        self.maybe_flag(name, 8 if kind == "parameter" else 0)
 
     def assignment(self) -> tuple[Shape, str]:
         state = self.choose.one_of([b for b in self.scope.values() if b.is_state])
@@ -199,8 +199,8 @@ class StatementWriter(ExpressionWriter):
         trainable = any(binding.kind == "parameter" for binding in self.scope.values())
         forms = {
             "grad": 4,
-            "append_backward": int(not self.block.path),
-            "minimize": 4 * (trainable and "parallel_do" not in self.block.path),
+            "append_backward": 0 if self.block.path else 1,
+            "minimize": 4 if trainable and "parallel_do" not in self.block.path else 0,
         }
         forms = {form: weight for form, weight in forms.items() if weight and form in self.enabled}
         usable = {
@@ -219,7 +219,7 @@ class StatementWriter(ExpressionWriter):
                 self.bind(name, shape, flow | Flow(derived=True))
 
     def target(self, shape: Shape) -> Term:
-        """Made of the values that nothing has read yet, such as a region's results."""
+        """A target made of the values that nothing has read yet, such as a region's results."""
         unread = [b for b in self.scope.values() if b.identity in self.unread]
         text, flow = self.expression(shape, self.choose.below(2))
         factors = [b for b in unread if b.identity in self.unread][-2:]
@@ -252,7 +252,7 @@ class StatementWriter(ExpressionWriter):
         return f", no_grad=[{cut.name}]"
 
     def _grad(self) -> list[tuple[str, Shape, Flow]]:
-        shapes = [self.some_shape() for _ in range(1 + self.choose.chance(15))]
+        shapes = [self.some_shape() for _ in range(2 if self.choose.chance(15) else 1)]
         targets = [self.target(shape) for shape in shapes]
         flow = targets[0].flow | targets[-1].flow
         wrt = self.choose.some_of(self._named(flow), 3)

@@ -91,7 +91,8 @@ def _filled(text: str, values: Mapping[Blank, str]) -> str:
     line, done = "", 0
     for blank in sorted(values, key=lambda blank: blank.start):
         line = (line + text[done : blank.start]).rpartition("\n")[2]
-        line += " " * line.endswith(":")
+        if line.endswith(":"):
+            line += " "
         value = wrapped(values[blank], line)
         laid_out[blank] = value.replace("\n", newline)
         line, done = line + value, blank.end

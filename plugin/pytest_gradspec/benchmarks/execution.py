@@ -24,7 +24,6 @@ from pytest_gradspec.settings import Settings
 
 NO_BASELINE = "none"
 REFUSED = {"benchmark_cprofile": "the engine runs in a worker", "gradspec_nest": "run it apart"}
-VERDICT = ("status", "phase", "message", "feed", "mismatches", "frames", "output", "worst_error")
 
 
 class BenchmarkExecution(Execution):
@@ -72,36 +71,34 @@ class BenchmarkExecution(Execution):
                 remedy = "Choose another with --gradspec-baseline, or 'none'."
                 raise StartupError(f"the baseline {error}\n{remedy}") from None
 
-    def _attempt(self, item: CaseItem) -> tuple[Result, Observation]:
-        result, observation = super()._attempt(item)
+    def _run(self, item: CaseItem, tolerance: Tolerance | None) -> tuple[Result, Observation]:
+        result, observation = super()._run(item, tolerance)
         if result.status == "passed":
-            result, observation = self._time(item, result, observation)
-        # Judged anew: timing may have failed, and no engine has to list the workloads it declines.
-        result = result.model_copy(update={"known": None, "new": False, "unexpected": None})
-        return self.gate.apply(result, recorded=False), observation
+            return self._time(item, result, observation, tolerance)
+        return result, observation
+
+    def _is_recorded(self, item: CaseItem) -> bool:
+        return False  # No engine has to list the workloads that it declines.
 
     def _rerun_command(self, item: CaseItem) -> str:
         return super()._rerun_command(item) + " --benchmark-only"
 
     def _time(
-        self, item: CaseItem, checked: Result, observation: Observation
+        self, item: CaseItem, checked: Result, observation: Observation, tolerance: Tolerance | None
     ) -> tuple[Result, Observation]:
         ours = Side(self.runner)
         with self.runner.paused():
             baseline, no_ratio = self._load_baseline(item)
         race(ours, baseline, self.budget)
 
-        override = checked.tolerance
-        loosened = Tolerance(override.rtol, override.atol) if override else None
-        after, seen = _judge_again(item, ours, observation, loosened)
+        after, seen = _judge_again(item, ours, observation, tolerance)
         if after.status != "passed" or ours.figures is None:
-            verdict = {name: getattr(after, name) for name in VERDICT}
-            verdict["message"] = f"when the last step was repeated: {after.message}"
-            return checked.model_copy(update=verdict), seen
+            message = f"when the last step was repeated: {after.message}"
+            return after.model_copy(update={"message": message}), seen
 
         if baseline:
             # Its earlier steps have passed, as ours have, so ours can stand in for them.
-            no_ratio = _fault(_judge_again(item, baseline, observation, loosened)[0])
+            no_ratio = _fault(_judge_again(item, baseline, observation, tolerance)[0])
         theirs = baseline.figures if baseline and not no_ratio else None
         self._times = ours.times
         benchmark = Benchmark(
@@ -127,7 +124,10 @@ class BenchmarkExecution(Execution):
 def _judge_again(
     item: CaseItem, side: Side, checked: Observation, tolerance: Tolerance | None
 ) -> tuple[Result, Observation]:
-    """Without state the answer must not have changed, though an engine may recompile once warm."""
+    """Judge the last timed run, since an engine may recompile a program once it is warm.
+
+    A program with state or readers has moved on by then, so only a failure counts against it.
+    """
     program, steps = item.variant.program, checked.steps
     if not (side.failure or program.states or program.readers):
         steps = (*steps[:-1], replace(steps[-1], fetch=side.outputs))
