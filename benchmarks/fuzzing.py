@@ -12,8 +12,8 @@ import time
 from collections import Counter
 from pathlib import Path
 
+from gradspec.analysis.features import FEATURES
 from gradspec.harness.runner import BackendSpec, Runner
-from gradspec.ir.features import FEATURES
 from gradspec_backends.faulty import FAULTS
 from gradspec_tools.fuzz.campaign import Campaign, choices
 from gradspec_tools.fuzz.generate import generate

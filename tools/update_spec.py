@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from itertools import groupby
 
 from generated import DOCS, filled, table
 
-from gradspec.ir.features import FEATURES
+from gradspec.analysis.features import FEATURES
+from gradspec.ir.signature import REQUIRED, Signature
+from gradspec.ir.table import GROUPS
 from gradspec.ir.types import DTYPES, FLOATS, INTEGERS, NUMBERS
 from gradspec.language.expressions import FORMS
-from gradspec.ops import SIGNATURES, Signature
-from gradspec.ops.signature import REQUIRED
 from gradspec.suite import rules
 
 SPEC = DOCS / "spec.md"
@@ -72,7 +71,7 @@ def operand_dtypes(signature: Signature) -> str:
 
 
 def op_tables() -> Iterator[str]:
-    for group, signatures in groupby(SIGNATURES.values(), lambda signature: signature.group):
+    for group, signatures in GROUPS.items():
         rows = [(as_written(s.name), operand_dtypes(s), s.doc) for s in signatures]
         yield f"### Ops: {group.lower()}\n\n" + table(("Op", "Operands", "Meaning"), rows)
 

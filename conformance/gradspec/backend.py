@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
 from gradspec.errors import Unsupported
-from gradspec.ir.graph import Program
+from gradspec.ir.program import Program
 from gradspec.ir.types import Array
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from gradspec.backend import Feed
-from gradspec.ir.graph import Program
+from gradspec.ir.program import Program
 from gradspec.ir.types import Array
 
 

@@ -9,9 +9,11 @@ from typing import Any, ClassVar
 
 from gradspec.backend import Feed, Ragged
 from gradspec.errors import Unsupported
-from gradspec.ir.graph import Block, Op, Program, Value
+from gradspec.ir.graph import Block, Op, Value
+from gradspec.ir.program import Program
+from gradspec.ir.signature import Signature
+from gradspec.ir.table import SIGNATURES
 from gradspec.ir.types import Array
-from gradspec.ops import SIGNATURES, Signature
 
 
 class Walker:
@@ -20,15 +22,25 @@ class Walker:
     An op is lowered by the method `lower_NAME(op)`, which returns one object per result, if
     there is one. Otherwise it is lowered by `ops[NAME](*operands, **attributes)`, which gets a
     list for a variadic operand and None for an absent one, and returns the result, or a tuple if
-    the op has several.
+    the op has several. This one evaluates sums and branches with NumPy:
+
+        class Evaluator(Walker):
+            ops = {"constant": lambda value: value, "add": np.add}
+
+            def lower_if(self, op):
+                [predicate], (then, otherwise) = self.get(op.operands), op.regions
+                return self.block(then if predicate else otherwise)
+
+        outputs = Evaluator(program).call(inputs)
     """
 
     ops: ClassVar[Mapping[str, Callable[..., Any]]] = {}
-    signatures: ClassVar[Mapping[str, Signature]] = SIGNATURES
-    """Extend it for a program that was rewritten to hold ops of the adapter's own."""
+    signatures: Mapping[str, Signature] = SIGNATURES
+    """On an instance, they include those of the program's dialect."""
 
     def __init__(self, program: Program) -> None:
         self.program = program
+        self.signatures = {**self.signatures, **program.dialect}
         self.values: dict[Value, Any] = {}
 
     @classmethod
@@ -36,7 +48,7 @@ class Walker:
         """Raise `Unsupported` for any op or attribute that has no lowering, run or not."""
         for op in program.walk():
             if not hasattr(cls, f"lower_{op.name}"):
-                cls.table_entry(op)
+                cls.table_entry(op, program.dialect)
 
     def bind(self, value: Value, native: Any) -> None:
         """Record the engine's object for a value. Override it to apply `value.stop_gradient`."""
@@ -53,6 +65,11 @@ class Walker:
         """What a table entry gets. Override it to pass `value.literal` as a scalar."""
         return self.get(op.operands)
 
+    def call(self, inputs: Iterable[Any]) -> list[Any]:
+        """Lower the program on its inputs, then its ragged inputs' lengths; return its outputs."""
+        self.bind_all((*self.program.inputs.values(), *self.program.lengths.values()), inputs)
+        return self.block(self.program.body)
+
     def block(self, block: Block, args: Iterable[Any] = ()) -> list[Any]:
         """Lower a block with `args` as its arguments, and return what it yields."""
         self.bind_all(block.args, args)
@@ -63,7 +80,7 @@ class Walker:
     def lower(self, op: Op) -> Sequence[Any]:
         if handler := getattr(self, f"lower_{op.name}", None):
             return list(handler(op))
-        lowering, attrs = self.table_entry(op)
+        lowering, attrs = self.table_entry(op, self.program.dialect)
         arguments = self.signatures[op.name].arguments(self.operands(op), op.attrs)
         made = lowering(*arguments, **attrs)
         return [made] if len(op.results) == 1 else list(made or ())
@@ -73,7 +90,9 @@ class Walker:
         return ()
 
     @classmethod
-    def table_entry(cls, op: Op) -> tuple[Callable[..., Any], dict[str, Any]]:
+    def table_entry(
+        cls, op: Op, dialect: Mapping[str, Signature] = {}
+    ) -> tuple[Callable[..., Any], dict[str, Any]]:
         """The op's table entry, and the attributes to pass it.
 
         An entry need not take an attribute while it has its default, so one that a later suite
@@ -81,7 +100,7 @@ class Walker:
         """
         if op.name not in cls.ops:
             raise Unsupported(f"no lowering for op {op.name}")
-        lowering, signature = cls.ops[op.name], cls.signatures[op.name]
+        lowering, signature = cls.ops[op.name], dialect.get(op.name) or cls.signatures[op.name]
         attrs, accepted = signature.keywords(op.attrs), _keywords_of(lowering)
         if accepted is None:
             return lowering, attrs
@@ -104,12 +123,12 @@ def _keywords_of(function: Callable[..., Any]) -> frozenset[str] | None:
 
 
 def fed_arrays(program: Program, feed: Feed) -> dict[Value, Array]:
-    """The array for each input value, a ragged input's lengths included."""
-    arrays = {}
+    """The array for each input value, and then for each ragged input's lengths."""
+    arrays, lengths = {}, {}
     for name, value in program.inputs.items():
         fed = feed[name]
         if isinstance(fed, Ragged):
-            arrays[value], arrays[program.lengths[name]] = fed
+            arrays[value], lengths[program.lengths[name]] = fed
         else:
             arrays[value] = fed
-    return arrays
+    return arrays | lengths

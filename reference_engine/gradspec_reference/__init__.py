@@ -1,6 +1,15 @@
 """The reference engine: autodiff, passes, a scheduler and an executor, on torch's kernels."""
 
-from gradspec_reference.backend import Reference
-from gradspec_reference.engine import differentiate
+from importlib import import_module
+from typing import Any
 
-__all__ = ["Reference", "differentiate"]
+from gradspec_reference.autodiff import differentiate
+
+__all__ = ["differentiate"]
+
+
+def __getattr__(name: str) -> Any:
+    """`Reference` is imported on first use, so that autodiff works where there is no torch."""
+    if name != "Reference":
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return import_module("gradspec_reference.backend").Reference

@@ -9,14 +9,14 @@ from importlib.metadata import PackageNotFoundError, version
 
 import torch
 
-from gradspec import Backend, Executable, Program, Unsupported, ops
+from gradspec import Backend, Executable, Program, Unsupported
 from gradspec.backend import Feed
 from gradspec.errors import suggestion
+from gradspec.ir.table import SIGNATURES
 from gradspec.ir.types import Array
 from gradspec.ir.verifier import verify
 from gradspec_reference.autodiff.expansions import COUNTED_AS
-from gradspec_reference.autodiff.requests import Rewriter
-from gradspec_reference.dialect import SIGNATURES
+from gradspec_reference.autodiff.requests import Differentiator
 from gradspec_reference.engine import ENGINE, Engine
 from gradspec_reference.feeds import checked_arrays
 from gradspec_reference.passes.plan import Plan
@@ -55,16 +55,16 @@ class Reference(Backend):
         for dtype, reason in self.unsupported.items():
             if dtype in program.features:
                 raise Unsupported(reason)
-        rewriter = Rewriter(self.engine.autodiff, program)
-        plan = Plan(rewriter.run(), self.schedule, on_host=self.torch_device.type == "cpu")
+        differentiator = Differentiator(self.engine.autodiff, program)
+        plan = Plan(differentiator.run(), self.schedule, on_host=self.torch_device.type == "cpu")
         verified = None
         for run_pass in self.engine.passes:
             if self.verifies and plan.program is not verified:
-                verify(verified := plan.program, SIGNATURES)
+                verify(verified := plan.program)
             run_pass(plan)
         context = Context(plan, self.torch_device)
         executor = Executor(self.engine.kernels, context)
-        return ReferenceExecutable(program, context, executor, rewriter.differentiated)
+        return ReferenceExecutable(program, context, executor, differentiator.differentiated)
 
 
 class ReferenceExecutable(Executable):
@@ -103,7 +103,7 @@ class ReferenceExecutable(Executable):
         self.context.readers[reader] = iter(self.batches[reader])
 
     def op_counts(self) -> dict[str, int]:
-        counts = dict.fromkeys(ops.SIGNATURES, 0)
+        counts = dict.fromkeys(SIGNATURES, 0)
         for name, count in self.differentiated.items():
             if (counted := COUNTED_AS.get(name, name)) in counts:
                 counts[counted] += count

@@ -13,10 +13,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from gradspec import Op, Type, ops
+from gradspec import Type
+from gradspec.ir import inference, table
+from gradspec.ir.checks import require
+from gradspec.ir.signature import Operand, Signature
 from gradspec.ir.types import FLOATS, INTEGERS
-from gradspec.ops import Operand, Signature, inference
-from gradspec.ops.signature import require
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -71,6 +72,7 @@ FIXED = Operand("x", FLOATS, differentiable=False)
 LIKE = Operand("like", shared=False, differentiable=False)
 """An operand that gives only its shape."""
 INDEX = Operand("indices", INTEGERS, shared=False)
+POSITION = table.POSITION
 MASK = Operand("mask", ("bool",), shared=False)
 SCALE, BIAS = (Operand(name, FLOATS, optional=True) for name in ("scale", "bias"))
 ARRAY = Operand("a", FLOATS, kind="array")
@@ -79,14 +81,16 @@ ANYTHING = Operand("value", (*LIKE.dtypes, "frames"), shared=False, kind="any")
 
 
 def _op(name: str, infer: Any, *operands: Operand, doc: str, **traits: Any) -> Signature:
-    return Signature(name, "Engine", doc, operands, infer=infer, **traits)
+    return Signature(name, doc, operands, infer=infer, **traits)
 
 
 # fmt: off
 _ENGINE_OPS = [
     # Forms of language ops that expose what their gradients need.
-    _op("normalize_batch", _first, X, SCALE, BIAS, doc="batch_norm in training, without state."),
-    _op("normalize_with", _first, X, FIXED, FIXED, SCALE, BIAS, doc="batch_norm in inference."),
+    _op("normalize_batch", _first, X, SCALE, BIAS, allocates=True,
+        doc="batch_norm in training, without state."),
+    _op("normalize_with", _first, X, FIXED, FIXED, SCALE, BIAS, allocates=True,
+        doc="batch_norm in inference."),
     _op("move_statistics", lambda x, mean, var, **_: (mean, var), FIXED, FIXED, FIXED,
         doc="batch_norm's running mean and variance after a batch."),
     _op("max_pool2d_with_indices", _with_indices, X, doc="Also where each maximum was."),
@@ -101,44 +105,45 @@ _ENGINE_OPS = [
     _op("split_like", lambda g, likes, axis: tuple(_as_like(g, like) for like in likes),
         G, replace(LIKE, variadic=True), doc="Undoes a concat."),
     _op("divide_by_count", _first, G, LIKE, doc="By the size of `like` over `axis`, less `less`."),
-    _op("has_single_element", lambda like, axis: Type("bool"), LIKE, doc="Over `axis`."),
+    _op("has_single_element", lambda like, axis: Type("bool"), LIKE, measures=True,
+        doc="Over `axis`."),
     _op("prod_derivative", _first, X, Operand("directions", FLOATS, variadic=True),
         doc="The gradient of prod's repeated derivative along the directions."),
     _op("slice_grad", _as_like, G, LIKE, doc="Pads with zeros."),
     _op("take_grad", _as_like, G, INDEX, LIKE, doc="Adds into zeros."),
     _op("take_along_axis_grad", _as_like, G, INDEX, LIKE, doc="Adds into zeros."),
     _op("sequence_repeat", _as_like, G, INDEX, LIKE, doc="Each sequence's row, once per row."),
-    _op("conv2d_grad_input", _as_like, G, X, LIKE, doc="From the cotangent and the filters."),
-    _op("conv2d_grad_filter", _as_like, G, X, LIKE, doc="From the cotangent and the input."),
+    _op("conv2d_grad_input", _as_like, G, X, LIKE, allocates=True,
+        doc="From the cotangent and the filters."),
+    _op("conv2d_grad_filter", _as_like, G, X, LIKE, allocates=True,
+        doc="From the cotangent and the input."),
     _op("avg_pool2d_grad", _as_like, G, LIKE, doc="Spreads over each window."),
-    _op("pool_scatter", _as_like, G, INDEX, LIKE, doc="Adds at the maxima's places."),
+    _op("pool_scatter", _as_like, G, INDEX, LIKE, allocates=True,
+        doc="Adds at the maxima's places."),
     _op("pool_gather", _as_like, G, INDEX, doc="Picks at the maxima's places."),
     # Cotangents that are not dense tensors.
-    _op("zero", None, doc="The zero of its static type, or of a stack, array or rows."),
+    _op("zero", None, constant=True,
+        doc="The zero of its static type, or of a stack, array or rows."),
     _op("accumulate", _first, ANYTHING, ANYTHING, doc="Adds two stacks, arrays or rows."),
     _op("or_zeros", _as_like, G, LIKE, doc="Zeros in place of an absent value."),
     _op("rows", lambda g, indices, like: as_kind(like, "rows"), G, INDEX, LIKE,
         doc="take_grad on axis 0, left sparse."),
     _op("to_dense", _as_like, replace(G, kind="rows"), LIKE, doc="Adds the rows into zeros."),
-    _op("array_entry", lambda g, i: as_kind(g, "array"), G, INDEX, doc="Zero but for element i."),
-    _op("array_entry_read", _as_like, ARRAY, INDEX, LIKE, doc="Element i, or zeros."),
-    _op("array_erase", _first, ARRAY, INDEX, doc="Makes element i zero."),
+    _op("array_entry", lambda g, i: as_kind(g, "array"), G, POSITION,
+        doc="Zero but for element i."),
+    _op("array_entry_read", _as_like, ARRAY, POSITION, LIKE, doc="Element i, or zeros."),
+    _op("array_erase", _first, ARRAY, POSITION, doc="Makes element i zero."),
     _op("array_unstack", lambda g: Type(g.dtype, g.shape[1:], "array"), G, doc="One per row."),
     _op("array_restack", _as_like, ARRAY, LIKE, doc="Stacks, with zeros for absent elements."),
     _op("tuple_push", _push, STACK, replace(ANYTHING, variadic=True), doc="One more frame."),
     _op("tuple_pop", lambda stack: (stack, *stack.slots), STACK, doc="The rest, then the top."),
-    _op("tuple_depth", inference.size, STACK, doc="The number of frames."),
+    _op("tuple_depth", inference.size, STACK, measures=True, doc="The number of frames."),
     # Updates and placement.
     _op("descend", lambda *_: (), replace(FIXED, kind="state"), replace(FIXED, kind="any"), FIXED,
-        effect="write_state", doc="state -= rate * direction, which is dense or rows."),
+        writes=table.first_operand, doc="state -= rate * direction, which is dense or rows."),
     _op("to_device", _first, Operand("x"), doc="Moves a scalar that the host may hold."),
 ]
 # fmt: on
 
-SIGNATURES = ops.SIGNATURES | {signature.name: signature for signature in _ENGINE_OPS}
-
-
-def has_effect(op: Op) -> bool:
-    """Whether an op must run even if nothing uses its results."""
-    inner = (inner for region in op.regions for inner in region.ops)
-    return SIGNATURES[op.name].effect in ("write_state", "read_data") or any(map(has_effect, inner))
+DIALECT = {signature.name: signature for signature in _ENGINE_OPS}
+SIGNATURES = table.SIGNATURES | DIALECT

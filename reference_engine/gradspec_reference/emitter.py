@@ -6,44 +6,22 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, TypeAlias
 
-import numpy as np
-
 from gradspec import Block, Op, Type, Value
-from gradspec.ir.types import numpy_dtype
+from gradspec.ir.builder import Builder
 from gradspec_reference.dialect import SIGNATURES
 
 
-class Emitter:
-    """The ops of a block under construction."""
+class Emitter(Builder):
+    """A builder of one block in the engine's dialect, in which equal numbers are one constant."""
 
     def __init__(self, line: int = 0) -> None:
-        self.ops: list[Op] = []
-        self.line = line
-        self._constants: dict[tuple[str, float], Value] = {}
+        super().__init__(SIGNATURES, line)
+        self._numbers: dict[tuple[str, float], Value] = {}
 
-    def append(
-        self,
-        name: str,
-        operands: Iterable[Value],
-        results: Iterable[Value],
-        regions: Iterable[Block] = (),
-        /,
-        **attrs: Any,
-    ) -> tuple[Value, ...]:
-        op = Op(name, tuple(operands), tuple(results), attrs, tuple(regions), self.line)
-        self.ops.append(op)
-        return op.results
-
-    def infer(self, name: str, /, *operands: Value, **attrs: Any) -> tuple[Value, ...]:
-        types = SIGNATURES[name].result_types([value.type for value in operands], attrs)
-        return self.append(name, operands, map(Value, types), **attrs)
-
-    def constant(self, number: float, dtype: str) -> Value:
-        if (dtype, number) not in self._constants:
-            array = np.array(number, numpy_dtype(dtype))
-            [value] = self.append("constant", (), [Value(Type(dtype))], value=array)
-            self._constants[dtype, number] = value
-        return self._constants[dtype, number]
+    def number(self, number: float, dtype: str) -> Value:
+        if (dtype, number) not in self._numbers:
+            self._numbers[dtype, number] = super().number(number, dtype)
+        return self._numbers[dtype, number]
 
     def zero(self, type: Type) -> Value:
         return self.append("zero", (), [Value(type)])[0]
@@ -77,7 +55,7 @@ class Sym:
         return self.like if self.type.is_static else emit("zeros_like", self)
 
     def constant(self, number: float, dtype: str | None = None) -> Sym:
-        return Sym(self.emitter, self.emitter.constant(number, dtype or self.type.dtype))
+        return Sym(self.emitter, self.emitter.number(number, dtype or self.type.dtype))
 
     __add__, __radd__ = _operator("add"), _operator("add", reflected=True)
     __sub__, __rsub__ = _operator("subtract"), _operator("subtract", reflected=True)
@@ -97,9 +75,9 @@ Operand: TypeAlias = Sym | float
 
 def emit_all(name: str, *operands: Operand, **attrs: Any) -> list[Sym]:
     """Emit an op. A number takes the dtype of the last operand that is not one."""
-    typed = next(operand for operand in reversed(operands) if isinstance(operand, Sym))
-    values = [(x if isinstance(x, Sym) else typed.constant(x)).value for x in operands]
-    return [Sym(typed.emitter, result) for result in typed.emitter.infer(name, *values, **attrs)]
+    out = next(operand.emitter for operand in reversed(operands) if isinstance(operand, Sym))
+    values = out.as_values(*(x.value if isinstance(x, Sym) else x for x in operands))
+    return [Sym(out, result) for result in out.infer(name, *values, **attrs)]
 
 
 def emit(name: str, *operands: Operand, **attrs: Any) -> Sym:

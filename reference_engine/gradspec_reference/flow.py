@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 
 from gradspec import Op, Type, Value
-from gradspec.ir.gradients import REGION_EDGES, Edge
+from gradspec.ir.control import Edge
+from gradspec_reference.dialect import SIGNATURES
 
 Slots = dict[Type, list[Edge]]
 
@@ -23,13 +24,13 @@ def stack_slots(ops: Iterable[Op]) -> Slots:
 
 
 def moves(op: Op) -> bool:
-    return op.name in REGION_EDGES or op.name in ("tuple_push", "tuple_pop")
+    return bool(op.regions) or op.name in ("tuple_push", "tuple_pop")
 
 
 def move_edges(ops: list[Op]) -> Iterator[Edge]:
     """Each pair of values of which the second may be the first, handed on by an op that `moves`."""
     for op in ops:
-        if op.name in REGION_EDGES:
-            yield from REGION_EDGES[op.name](op)
+        if control := SIGNATURES[op.name].control:
+            yield from control.edges(op)
     for edges in stack_slots(ops).values():
         yield from edges

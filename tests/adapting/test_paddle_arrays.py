@@ -36,5 +36,5 @@ WRITE_IN_LOOP = "for i in range(2):\n    b = array_write(b, 0, x)\n"
 )
 def test_an_array_is_copied_only_if_its_old_version_is_read_again(source, copied_for):
     program = gradspec.parse(START + source, outputs=["y"])
-    takers = [getattr(taker, "name", "yield") for taker, _ in still_read(program.body)]
+    takers = [getattr(taker, "name", "yield") for taker, _ in still_read(program)]
     assert sorted(takers) == copied_for

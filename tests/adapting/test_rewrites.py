@@ -4,11 +4,8 @@ import numpy as np
 import pytest
 
 import gradspec
-from gradspec.adapting.functional import FIRST_CAPACITY, PURE_SIGNATURES
-from gradspec.adapting.places import unroll_places
-from gradspec.adapting.purity import thread_effects
-from gradspec.adapting.refusals import Refusal, translating
-from gradspec.adapting.replay import outline_gradients
+from gradspec.adapting import Refusal, outline_gradients, thread_effects, translating, unroll_places
+from gradspec.adapting.driver import FIRST_CAPACITY
 from gradspec_backends.torch import Torch
 
 COUNTING = """
@@ -35,8 +32,8 @@ def compiled(source, *outputs):
 
 
 def replayed(source):
-    body = outline_gradients(thread_effects(gradspec.parse(source, ["dx"])).body, PURE_SIGNATURES)
-    (vjp,) = (op for op in body.walk() if op.name == "vjp")
+    program = outline_gradients(thread_effects(gradspec.parse(source, ["dx"])).program)
+    (vjp,) = (op for op in program.walk() if op.name == "vjp")
     return [op.name for op in vjp.regions[0].ops]
 
 

@@ -3,7 +3,7 @@
 import pytest
 
 import gradspec
-from gradspec.ir.features import FEATURES
+from gradspec.analysis.features import FEATURES
 
 INPUTS = "x = data(float[2])\nn = data(i64)\nc = data(bool)\ny = x\n"
 W = "w = parameter(float[2], init=1)\n"

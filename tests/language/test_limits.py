@@ -4,7 +4,7 @@ import pytest
 
 from gradspec import limits
 from gradspec.errors import LoadError
-from gradspec.language.builder import Builder
+from gradspec.language.builder import SourceBuilder
 from gradspec.language.terms import Normal
 from language.programs import lower
 
@@ -57,13 +57,13 @@ ENDLESS = {
 
 @pytest.mark.parametrize("source", ENDLESS.values(), ids=ENDLESS)
 def test_too_many_ops_are_refused_before_they_are_lowered(source, monkeypatch):
-    spend = Builder.spend
+    spend = SourceBuilder.spend
 
     def spend_little(builder, amount=1):
         assert builder.work < 1000
         spend(builder, amount)
 
-    monkeypatch.setattr(Builder, "spend", spend_little)
+    monkeypatch.setattr(SourceBuilder, "spend", spend_little)
     with pytest.raises(LoadError, match="past the limit of 1,000,000 ops"):
         lower(source)
 

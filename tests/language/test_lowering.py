@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from gradspec.ir.gradients import GradientRequest
+from gradspec.ir.requests import GradientRequest
 from language.programs import OFFSET, lower, names, only, type_of
 
 W = "w = parameter(float[2], init=1)\n"

@@ -5,8 +5,8 @@ import pytest
 
 import gradspec
 from gradspec.case import Step
+from gradspec.ir.table import SIGNATURES
 from gradspec.ir.types import FLOATS, numpy_dtype
-from gradspec.ops import SIGNATURES
 from gradspec_backends.eager import Eager
 from gradspec_backends.eager.differences import probe_gradients
 from gradspec_backends.eager.interpreter import Interpreter

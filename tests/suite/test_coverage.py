@@ -5,9 +5,9 @@ from itertools import product
 
 import pytest
 
-from gradspec.ir.features import FEATURES, features_of
+from gradspec.analysis.features import FEATURES, features_of
+from gradspec.ir.table import SIGNATURES
 from gradspec.ir.types import DTYPES
-from gradspec.ops import SIGNATURES
 from gradspec.suite import load_suite, rules
 
 REGIONS = ("if", "while", "for", "parallel_do")

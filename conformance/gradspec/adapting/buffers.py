@@ -7,9 +7,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from gradspec.adapting.rewriter import Rewriter, fresh, has_op
+from gradspec.adapting.rewriter import Rewriter, has_op
 from gradspec.errors import Unsupported
-from gradspec.ir.graph import Block, Op, Program, Value
+from gradspec.ir.graph import Block, Op, Value, fresh
+from gradspec.ir.program import Program
 from gradspec.ir.types import Type
 
 LONGEST = "<longest array>"
@@ -18,8 +19,8 @@ LONGEST = "<longest array>"
 def buffer_arrays(program: Program, capacity: int) -> Program:
     """Replace each array by a tensor of `capacity` rows and a length.
 
-    The state `LONGEST` records the greatest length reached. Once it is past `capacity` writes
-    were lost, and the step must be run again with more room.
+    A new state, "<longest array>", records the greatest length reached. Once it is past `capacity`
+    writes were lost, and the step must be run again with more room.
     """
     return _Buffers(program, capacity).rewrite() if has_op(program, "array") else program
 
@@ -28,7 +29,7 @@ class _Buffers(Rewriter):
     def __init__(self, program: Program, capacity: int) -> None:
         super().__init__(program)
         self.capacity = capacity
-        # A float, so that a region yields no integer that the program did not ask it for.
+        # The length is kept as a float, since some engines fail on a region that yields an integer.
         self.longest = self.variable(LONGEST, Type("f32"))
         self.lengths: dict[Value, Value] = {}
         """The new value that holds each old array's length; `values` has its buffer."""
@@ -36,52 +37,53 @@ class _Buffers(Rewriter):
     def lower_array(self, op: Op) -> Sequence[Value]:
         if not op.result.type.is_static:
             raise Unsupported("no list type, and a buffer's rows need one static shape")
-        self.lengths[op.result] = self.number(0, "i64")
-        zeros = self.zeros(self._buffer_type(op.result))
+        self.lengths[op.result] = self.out.number(0, "i64")
+        zeros = self.out.zeros(self._buffer_type(op.result))
         # Unlike a constant, an empty array does not stop gradients.
-        buffer = Value(zeros.type, stop_gradient=False if zeros.type.is_float else None)
-        return self.append(Op("identity", (zeros,), (buffer,))).results
+        return [self.flagged(zeros, False if zeros.type.is_float else None)]
 
     def lower_array_write(self, op: Op) -> Sequence[Value]:
         buffer, index, element = self.get(op.operands)
-        index = self.emit("astype", index, dtype="i64")
-        length = self.emit("maximum", self.lengths[op.operands[0]], self.emit("add", index, 1))
+        index = self.out.emit("astype", index, dtype="i64")
+        length = self.out.emit(
+            "maximum", self.lengths[op.operands[0]], self.out.emit("add", index, 1)
+        )
         self.lengths[op.result] = length
-        reached = self.emit("astype", length, dtype="f32")
-        longest = self.emit("maximum", self.emit("read_state", self.longest), reached)
-        self.emit("assign", self.longest, longest)
+        reached = self.out.emit("astype", length, dtype="f32")
+        longest = self.out.emit("maximum", self.out.emit("read_state", self.longest), reached)
+        self.out.emit("assign", self.longest, longest)
         rows = np.arange(self.capacity, dtype=np.int64).reshape(-1, *[1] * element.type.rank)
-        made = Op("constant", (), (Value(Type("i64", rows.shape)),), {"value": rows})
-        chosen = self.emit("equal", self.append(made).result, index)
-        return [self.emit("where", chosen, element, buffer)]
+        chosen = self.out.emit("equal", self.out.constant(rows, "i64"), index)
+        return [self.out.emit("where", chosen, element, buffer)]
 
     def lower_array_read(self, op: Op) -> Sequence[Value]:
         return [self._rows(*self.get(op.operands))]
 
     def lower_array_length(self, op: Op) -> Sequence[Value]:
-        return [self.emit("identity", self.lengths[op.operands[0]])]
+        return [self.out.emit("identity", self.lengths[op.operands[0]])]
 
     def lower_array_stack(self, op: Op) -> Sequence[Value]:
-        indices = self.emit("arange", 0, self.lengths[op.operands[0]], 1)
+        indices = self.out.emit("arange", 0, self.lengths[op.operands[0]], 1)
         return [self._rows(self.values[op.operands[0]], indices)]
 
     def _rows(self, buffer: Value, indices: Value) -> Value:
-        return self.emit("take", buffer, self.emit("minimum", indices, self.capacity - 1), axis=0)
+        return self.out.emit(
+            "take", buffer, self.out.emit("minimum", indices, self.capacity - 1), axis=0
+        )
 
     def copy(self, op: Op) -> Sequence[Value]:
         """Regions pass each array's length after their other values."""
         if not op.regions:
             return super().copy(op)
-        operands, regions = self._with_lengths(op.operands), tuple(map(self.region, op.regions))
+        regions = [self.region(op, block) for block in op.regions]
         results = self._fresh_with_lengths(op.results)
-        self.append(replace(op, operands=operands, results=results, regions=regions))
+        self.out.append(op.name, self._with_lengths(op.operands), results, regions, **op.attrs)
         return results[: len(op.results)]
 
-    def region(self, block: Block) -> Block:
-        args = self._fresh_with_lengths(block.args)
-        with self.nested():
-            self.block(block, args[: len(block.args)])
-            return self.close(args, self._with_lengths(block.results))
+    def region(self, op: Op, block: Block) -> Block:
+        with self.out.region(op.name, self._fresh_with_lengths(block.args)) as copy:
+            self.block(block, copy.args[: len(block.args)])
+            return copy.close(self._with_lengths(block.results))
 
     def _with_lengths(self, values: Sequence[Value]) -> tuple[Value, ...]:
         return (*self.get(values), *(self.lengths[array] for array in _arrays(values)))

@@ -5,12 +5,24 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from gradspec.adapting.rewriter import Rewriter, has_op, written_states
-from gradspec.ir.graph import Op, Program, Value
+from gradspec.adapting.rewriter import Rewriter, has_op
+from gradspec.analysis.effects import written_states
+from gradspec.ir.graph import Op, Value
+from gradspec.ir.program import Program
+from gradspec.ir.signature import Operand, Signature
 from gradspec.ir.types import Type
-from gradspec.ops.signature import Operand, Signature
 
-SHARD = Signature("shard", "", "`numpy.array_split(x, places)[place]`.", (Operand("x"),))
+
+def _shard_type(x: Type, places: int, place: int) -> Type:
+    """A shard's number of rows is static only where all places get the same."""
+    rows = x.shape[0]
+    share = None if rows is None or rows % places else rows // places
+    return Type(x.dtype, (share, *x.shape[1:]))
+
+
+SHARD = Signature(
+    "shard", "`numpy.array_split(x, places)[place]`.", (Operand("x"),), infer=_shard_type
+)
 
 
 def unroll_places(program: Program) -> Program:
@@ -28,16 +40,18 @@ class _Place:
 
 
 class _Unroller(Rewriter):
+    adds = (SHARD,)
     pieces: tuple[Value, ...] = ()
 
     def lower_parallel_do(self, op: Op) -> Sequence[Value]:
         (body,), outer, outer_pieces = op.regions, self.values, self.pieces
-        entry = {handle: self.emit("read_state", handle) for handle in written_states(body.walk())}
+        written = written_states(body.ops, self.signatures)
+        entry = {handle: self.out.emit("read_state", handle) for handle in written}
         places = [_Place(dict(outer), entry, self._split(op, k)) for k in range(op.attrs["places"])]
         self.pieces += tuple(piece for place in places for piece in place.pieces)
         for place in places:
             self.values = place.values
-            self.bind_all(body.args, [self.emit("identity", piece) for piece in place.pieces])
+            self.bind_all(body.args, [self.out.emit("identity", piece) for piece in place.pieces])
 
         # The places take turns, each running up to the next all_sum.
         stretch: list[Op] = []
@@ -46,35 +60,36 @@ class _Unroller(Rewriter):
                 stretch.append(inner)
                 continue
             terms = [self._run(place, stretch, inner.operands)[0] for place in places]
-            total = self.emit("sum", self.emit("stack", *terms, axis=0), axis=(0,), keepdims=False)
+            stacked = self.out.emit("stack", *terms, axis=0)
+            total = self.out.emit("sum", stacked, axis=(0,), keepdims=False)
             for place in places:
                 self.values = place.values
-                self.bind(inner.result, self.emit("identity", total))
+                self.bind(inner.result, self.out.emit("identity", total))
             stretch = []
         parts = [self._run(place, stretch, body.results) for place in places]
 
         self._install(places[0])
         self.values, self.pieces = outer, outer_pieces
         return [
-            self.emit("concat" if column[0].type.rank else "stack", *column, axis=0)
+            self.out.emit("concat" if column[0].type.rank else "stack", *column, axis=0)
             for column in zip(*parts, strict=True)
         ]
 
     def lower_grad(self, op: Op) -> Sequence[Value]:
         request = self.request(op)
-        return self.emit_grad(request._replace(no_grad=request.no_grad + self.pieces))
+        return self.out.request("grad", request._replace(no_grad=request.no_grad + self.pieces))
 
     def _run(self, place: _Place, ops: Sequence[Op], wanted: Sequence[Value]) -> list[Value]:
         self._install(place)
         for op in ops:
             self.bind_all(op.results, self.lower(op))
-        place.state = {handle: self.emit("read_state", handle) for handle in place.state}
+        place.state = {handle: self.out.emit("read_state", handle) for handle in place.state}
         return self.get(wanted)
 
     def _install(self, place: _Place) -> None:
         self.values = place.values
         for handle, value in place.state.items():
-            self.emit("assign", handle, value)
+            self.out.emit("assign", handle, value)
 
     def _split(self, op: Op, place: int) -> list[Value]:
         wholes, places, pieces = self.get(op.operands), op.attrs["places"], []
@@ -83,16 +98,19 @@ class _Unroller(Rewriter):
                 pieces.append(self._shard(whole, arg.type, places, place))
                 continue
             start, stop = (self._rows_before(wholes[by], places, k) for k in (place, place + 1))
-            pieces.append(self.emit("take", whole, self.emit("arange", start, stop, 1), axis=0))
+            pieces.append(
+                self.out.emit("take", whole, self.out.emit("arange", start, stop, 1), axis=0)
+            )
         return pieces
 
     def _shard(self, whole: Value, type: Type, places: int, place: int) -> Value:
-        attrs = {"places": places, "place": place}
-        return self.append(Op("shard", (whole,), (Value(type),), attrs)).result
+        return self.out.append("shard", [whole], [Value(type)], places=places, place=place)[0]
 
     def _rows_before(self, lengths: Value, places: int, place: int) -> Value:
-        rows = self.number(0, "i64")
+        rows = self.out.number(0, "i64")
         for earlier in range(place):
             share = self._shard(lengths, Type("i64", (None,)), places, earlier)
-            rows = self.emit("add", rows, self.emit("sum", share, axis=(0,), keepdims=False))
+            rows = self.out.emit(
+                "add", rows, self.out.emit("sum", share, axis=(0,), keepdims=False)
+            )
         return rows

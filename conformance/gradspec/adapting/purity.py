@@ -4,67 +4,98 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
-from gradspec.adapting.rewriter import Rewriter, fresh, written_states
-from gradspec.ir.gradients import GRADIENT_OPS, GradientRequest
-from gradspec.ir.graph import Block, Op, Program, State, Value, walk
-from gradspec.ops import SIGNATURES
+from gradspec.adapting.rewriter import Rewriter
+from gradspec.analysis.effects import written_states
+from gradspec.ir import inference
+from gradspec.ir.control import Control
+from gradspec.ir.graph import Block, Op, State, Value, fresh
+from gradspec.ir.program import Program
+from gradspec.ir.requests import GradientRequest
+from gradspec.ir.signature import Signature
+from gradspec.ir.table import SIGNATURES
+from gradspec.ir.types import Type
 
-NORMALIZE = replace(
-    SIGNATURES["batch_norm"],
-    name="normalize",
-    doc="`batch_norm` with its statistics as tensors; gives its result and the two new ones.",
-    effect=None,
+
+def _normalized(x: Type, mean: Type, var: Type, *affine: Any, **attrs: Any) -> tuple[Type, ...]:
+    return inference.batch_norm(x, mean, var, *affine, **attrs), mean, var
+
+
+NORMALIZE = Signature(
+    "normalize",
+    "`batch_norm` with its statistics as tensors; gives its result and the two new ones.",
+    tuple(replace(operand, kind="tensor") for operand in SIGNATURES["batch_norm"].operands),
+    SIGNATURES["batch_norm"].attributes,
+    _normalized,
 )
 
 
 @dataclass(frozen=True)
-class PureProgram:
-    """A step with no effects.
+class PureStep:
+    """A step with no effects, and what its caller must keep between steps.
 
-    `body` takes the source's inputs, then its ragged inputs' lengths, then each state, then a
-    batch for each of `reads`. It yields the source's outputs, then each state.
+    The inputs of `program` are the source's inputs, its ragged inputs' lengths, each of `states`,
+    and a batch for each of `reads`, in that order. Its outputs are the source's outputs, and then
+    the new value of each of `states`.
     """
 
-    body: Block
+    program: Program
     states: Mapping[str, State]
     reads: tuple[str, ...]
     """The reader of each `read`, in program order."""
 
 
-def thread_effects(program: Program) -> PureProgram:
+def thread_effects(program: Program) -> PureStep:
     """Pass state through regions as results and carries. The result may hold `normalize`.
 
-    The program must be free of `minimize` and `parallel_do`.
+    `expand_minimize` must come first, and `unroll_places` too if a `parallel_do` writes state.
     """
     return _Threader(program).purify()
 
 
 class _Threader(Rewriter):
+    adds = (NORMALIZE,)
+
     def __init__(self, program: Program) -> None:
         super().__init__(program)
         self.current: dict[Value, Value] = {}
         """The value that each state has at this point, by handle."""
         self.anchored = _differentiated_after_write(program)
-
-    def purify(self) -> PureProgram:
-        program = self.program
-        for state in program.states.values():
-            stopped = state.stops_gradient or state.handle in self.anchored
-            self.current[state.handle] = Value(state.type, state.name, stopped or None)
-            # As an operand of a gradient op, a handle becomes the value that its reads stem from.
-            self.values[state.handle] = self.current[state.handle]
-            if state.handle in self.anchored:
-                leaf = Value(state.type, state.name, stop_gradient=False)
-                self.append(Op("identity", (self.zeros(state.type),), (leaf,)))
-                self.values[state.handle] = leaf
-        reads = [op for op in program.body.ops if op.name == "read"]
+        reads = [op for op in program.body.ops if self.signatures[op.name].reads_data]
         self.batches = {op: Value(op.result.type, stop_gradient=True) for op in reads}
-        fed = [*program.inputs.values(), *program.lengths.values()]
-        args = [*fed, *self.current.values(), *self.batches.values()]
-        outputs = self.block(program.body)
-        body = self.close(args, [*outputs, *self.current.values()])
-        return PureProgram(body, program.states, tuple(op.attrs["reader"] for op in reads))
+
+    def purify(self) -> PureStep:
+        source = self.program
+        states = {f"<state {name}>": self._enter(state) for name, state in source.states.items()}
+        inputs = {
+            **source.inputs,
+            **{f"<lengths {name}>": value for name, value in source.lengths.items()},
+            **states,
+            **{f"<batch {k}>": value for k, value in enumerate(self.batches.values())},
+        }
+        outputs = self.block(source.body)
+        program = Program(
+            self.out.block.close([*outputs, *self.current.values()]),
+            inputs,
+            (*source.output_names, *states),
+            source=source.source,
+            dtype=source.dtype,
+            dialect=source.dialect,
+        )
+        return PureStep(program, source.states, tuple(op.attrs["reader"] for op in self.batches))
+
+    def _enter(self, state: State) -> Value:
+        """The input that holds a state's value at the start of the step."""
+        handle = state.handle
+        stopped = state.stops_gradient or handle in self.anchored
+        self.current[handle] = Value(state.type, state.name, stopped or None)
+        # As an operand of a gradient op, a handle becomes the value that its reads stem from.
+        if handle in self.anchored:
+            self.values[handle] = self.flagged(self.out.zeros(state.type), False, state.name)
+        else:
+            self.values[handle] = self.current[handle]
+        return self.current[handle]
 
     def lower_declare(self, op: Op) -> Sequence[Value]:
         return ()
@@ -76,85 +107,85 @@ class _Threader(Rewriter):
         (handle,) = op.operands
         if handle in self.anchored:
             # A gradient is the sum over all reads, so each is tied to one zero that collects it.
-            return [self.emit("add", self.current[handle], self.values[handle])]
-        return [self.emit("identity", self.current[handle])]
+            return [self.out.emit("add", self.current[handle], self.values[handle])]
+        return [self.out.emit("identity", self.current[handle])]
 
     def lower_assign(self, op: Op) -> Sequence[Value]:
         handle, value = op.operands[0], self.get(op.operands)[1]
-        self.current[handle] = self._stopped(value)
+        self.current[handle] = self.flagged(value, stop_gradient=True)
         return [self.current[handle]]
 
     def lower_batch_norm(self, op: Op) -> Sequence[Value]:
         x, _, _, *affine = self.get(op.operands)
         handles = op.operands[1:3]
-        statistics = [self._stopped(self.current[handle]) for handle in handles]
-        y, moved = replace(op.result), fresh(statistics)
-        self.append(Op("normalize", (x, *statistics, *affine), (y, *moved), op.attrs))
+        statistics = [self.flagged(self.current[handle], stop_gradient=True) for handle in handles]
+        y, *moved = self.out.append(
+            "normalize", (x, *statistics, *affine), fresh([op.result, *statistics]), **op.attrs
+        )
         if op.attrs["training"]:
             self.current.update(zip(handles, moved, strict=True))
         return [y]
 
-    def lower_if(self, op: Op) -> Sequence[Value]:
-        return self._threaded(op, self.get(op.operands), carried=False)
-
-    def lower_for(self, op: Op) -> Sequence[Value]:
-        return self._threaded(op, self.get(op.operands), carried=True)
-
     def lower_while(self, op: Op) -> Sequence[Value]:
-        if written_states(op.regions[0].walk()):
-            return self._rotated(op)
-        return self._threaded(op, self.get(op.operands), carried=True)
+        """A condition yields no state, so one that writes runs before the loop and after a trip."""
+        condition, body = op.regions
+        if not written_states(condition.ops, self.signatures):
+            return self.copy(op)
+        initial = self.get(op.operands)
+        (first,) = self.block(condition, initial)
+        copier = Rewriter(self.program)
+        with copier.out.region(op.name, fresh([first, *body.args])) as block:
+            test = block.close([copier.out.emit("identity", block.args[0])])
+        with copier.out.region(op.name, [Value(first.type), *body.args]) as block:
+            block.ops += body.ops
+            trip = block.close([*copier.block(condition, body.results), *body.results])
+        results = Value(first.type), *op.results
+        return self.copy(Op(op.name, (first, *initial), results, op.attrs, (test, trip)))[1:]
 
-    def _threaded(self, op: Op, operands: Sequence[Value], carried: bool) -> Sequence[Value]:
-        handles, before, regions = written_states(walk([op])), self.current, []
-        for block in op.regions:
-            args, carries = fresh(block.args), _tensors(handles if carried else ())
-            self.current = before | carries
-            with self.nested():
-                yielded = self.block(block, args)
-                if op.name != "while" or block is op.regions[1]:
-                    yielded += (self.current[handle] for handle in handles)
-                regions.append(self.close([*args, *carries.values()], yielded))
-        initial = [before[handle] for handle in handles if carried]
+    def copy(self, op: Op) -> Sequence[Value]:
+        handles = written_states([op], self.signatures)
+        if not handles:
+            return super().copy(op)
+        control = self.signatures[op.name].control
+        if control is None or control.splits:
+            raise ValueError(f"this {op.name} writes state, so it must be rewritten first")
+        before = self.current
+        regions = [self._threaded(op, control, block, handles) for block in op.regions]
+        operands = self.get(op.operands)
+        if control.repeats:
+            operands += [before[handle] for handle in handles]
         results, after = fresh(op.results), _tensors(handles)
+        self.out.append(op.name, operands, (*results, *after.values()), regions, **op.attrs)
         self.current = before | after
-        self.append(
-            Op(op.name, (*operands, *initial), (*results, *after.values()), {}, (*regions,))
-        )
         return results
 
-    def _rotated(self, op: Op) -> Sequence[Value]:
-        """A condition yields no state, so one that writes runs before the loop and after a trip."""
-        (condition, body), initial = op.regions, self.get(op.operands)
-        (first,) = self.block(condition, initial)
-        idle, again = fresh([first, *body.args]), Value(first.type)
-        test = Op("identity", idle[:1], (again,))
-        trip = _with_condition(self.program, body, condition, Value(first.type))
-        regions = Block(idle, (test,), (again,)), trip
-        rotated = replace(op, results=(Value(first.type), *op.results), regions=regions)
-        return self._threaded(rotated, [first, *initial], carried=True)[1:]
-
-    def _stopped(self, value: Value) -> Value:
-        return self.append(Op("identity", (value,), (Value(value.type, None, True),))).result
+    def _threaded(self, op: Op, control: Control, block: Block, handles: list[Value]) -> Block:
+        """A region that also yields the written states, and in a loop takes them as carries."""
+        before, args = self.current, fresh(block.args)
+        carries = _tensors(handles) if control.repeats else {}
+        self.current = before | carries
+        with self.out.region(op.name, [*args, *carries.values()]) as region:
+            yielded = self.block(block, args)
+        if block in control.bodies(op):
+            yielded += [self.current[handle] for handle in handles]
+        self.current = before
+        return region.close(yielded)
 
 
 def _tensors(handles: Sequence[Value]) -> dict[Value, Value]:
     return {handle: Value(handle.type.tensor, handle.name) for handle in handles}
 
 
-def _with_condition(program: Program, body: Block, condition: Block, flag: Value) -> Block:
-    copier = Rewriter(program)
-    (again,) = copier.block(condition, body.results)
-    ops = (*body.ops, *copier.open_blocks[0])
-    return Block((flag, *body.args), ops, (again, *body.results))
-
-
 def _differentiated_after_write(program: Program) -> set[Value]:
     """The states for which a gradient may have to count a read that follows a write."""
+    signatures = program.signatures
     written: set[Value] = set()
     found: set[Value] = set()
     for op in program.walk():
-        written.update(written_states(walk([op]) if op.name in ("while", "for") else [op]))
-        if op.name in GRADIENT_OPS:
+        signature = signatures[op.name]
+        # A write anywhere in a loop comes before all that the next iteration does.
+        if signature.control is None or signature.control.repeats:
+            written.update(written_states([op], signatures))
+        if signature.requests_gradient:
             found |= written.intersection(GradientRequest.of(op).wrt)
     return found - {state.handle for state in program.states.values() if state.stops_gradient}

@@ -9,7 +9,10 @@ from typing import NamedTuple
 
 
 class Refusal(NamedTuple):
-    """An error by which an engine states a limit of its own."""
+    r"""An error by which an engine states a limit of its own.
+
+    Refusal(r"no derivative for (\w+)", NoGradient, r"\1 has no rule")
+    """
 
     pattern: str
     """Searched for in the error's message."""
@@ -20,6 +23,7 @@ class Refusal(NamedTuple):
 
 @contextmanager
 def translating(refusals: Iterable[Refusal]) -> Iterator[None]:
+    """Raise the first refusal that matches an error of the block; any other error passes."""
     try:
         yield
     except Exception as error:

@@ -18,9 +18,8 @@ from gradspec.casefile.steps import CheckedStep, check_steps
 from gradspec.documents.document import BadValue, Document, describe, unknown
 from gradspec.documents.storage import read_text
 from gradspec.errors import LoadError
-from gradspec.ir.gradients import GRADIENT_OPS
-from gradspec.ir.graph import Program
-from gradspec.ops import SIGNATURES
+from gradspec.ir.program import Program
+from gradspec.ir.table import SIGNATURES
 
 MAX_FILE_ELEMENTS = 2**28
 """The most elements in all the tensors of one file, counted once for each dtype."""
@@ -222,7 +221,7 @@ def _check_ops(case: WrittenCase, program: Program) -> None:
             raise BadValue(unknown("backward op", key, nearest), "ops", key)
     if case.raises:
         raise BadValue("'ops' cannot be counted in a case that must fail to build", "ops")
-    if (calls := sum(op.name in GRADIENT_OPS for op in program.walk())) != 1:
+    if (calls := sum(SIGNATURES[op.name].requests_gradient for op in program.walk())) != 1:
         cause = f"'ops' needs one call of grad, append_backward or minimize, but there are {calls}"
         raise BadValue(cause, "ops")
 

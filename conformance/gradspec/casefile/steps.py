@@ -10,7 +10,7 @@ from gradspec.case import Expected, Step
 from gradspec.casefile.model import WrittenCase, WrittenStep
 from gradspec.casefile.values import RaggedTensor, Tensor, read_ragged, read_tensor
 from gradspec.documents.document import BadValue, unknown
-from gradspec.ir.graph import Program
+from gradspec.ir.program import Program
 from gradspec.ir.types import Type
 
 Read = TypeVar("Read")

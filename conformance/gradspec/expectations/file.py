@@ -10,13 +10,13 @@ from packaging.specifiers import InvalidSpecifier, SpecifierSet
 from packaging.version import InvalidVersion, Version
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
+from gradspec.analysis.features import FEATURES
 from gradspec.documents.document import Document, Strict
 from gradspec.documents.storage import check_format
 from gradspec.errors import ERROR_KINDS
 from gradspec.expectations.patterns import matches
-from gradspec.ir.features import FEATURES
+from gradspec.ir.table import SIGNATURES
 from gradspec.ir.types import DTYPES
-from gradspec.ops import SIGNATURES
 from gradspec.results.records import BackendRecord, Item, Result, Status
 from gradspec.worker.job import START_UP
 

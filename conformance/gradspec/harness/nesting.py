@@ -12,8 +12,9 @@ import numpy as np
 
 from gradspec import LoadError, parse
 from gradspec.case import Variant
-from gradspec.ir.gradients import GRADIENT_OPS, GradientRequest
-from gradspec.ir.graph import Program
+from gradspec.ir.program import Program
+from gradspec.ir.requests import GradientRequest
+from gradspec.ir.table import SIGNATURES
 from gradspec.ir.types import Type
 from gradspec.language.liveness import Liveness
 
@@ -49,7 +50,7 @@ def nestings(variant: Variant) -> Iterator[tuple[str, Variant]]:
     def before(names: Iterable[str]) -> int:
         return next((k for k, made in enumerate(calls) if not made.isdisjoint(names)), len(rest))
 
-    forward = before(GRADIENT_OPS)
+    forward = before([name for name, op in SIGNATURES.items() if op.requests_gradient])
     for region, outside in STAY_OUTSIDE.items():
         for end in filter(None, dict.fromkeys([before(outside), forward])):
             if nested := _nest(variant, region, head, rest[:end], rest[end:], liveness):
@@ -137,7 +138,7 @@ def _names_a_result(program: Program, region: str) -> bool:
     results = set(next(op for op in program.body.ops if op.name == region).results)
     ops = list(program.walk())
     results.update(op.result for op in ops if op.name == "squeeze" and op.operands[0] in results)
-    requests = [GradientRequest.of(op) for op in ops if op.name in GRADIENT_OPS]
+    requests = [GradientRequest.of(op) for op in ops if SIGNATURES[op.name].requests_gradient]
     named = {value for request in requests for value in (*request.wrt, *request.no_grad)}
     return any(value in named or value.stop_gradient is not None for value in results)
 

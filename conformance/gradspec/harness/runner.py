@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any, Literal, Self, TypeAlias
 
 from gradspec.harness.process import WorkerProcess
-from gradspec.ir.graph import Program
+from gradspec.ir.program import Program
 from gradspec.registry import UnknownBackend, locate
 from gradspec.worker.job import COMPILE, START_UP, BackendInfo, Failure, Job, Observation
 from gradspec.worker.observe import Host

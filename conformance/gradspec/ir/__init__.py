@@ -1,1 +1,1 @@
-"""The IR, and what can be derived from it."""
+"""The IR: its types and records, the signature of each op, a builder, a printer and a verifier."""

@@ -4,24 +4,19 @@
     block   ::= (args) op* yield results
     op      ::= results = name(operands, attrs) block*
 
-A region sees the values of its enclosing blocks directly. The ops that have regions:
-
-    if(predicate)           then: () -> results              else: () -> results
-    while(*carries)         condition: (*carries) -> bool    body: (*carries) -> carries
-    for(count, *carries)    body: (index, *carries) -> carries
-    parallel_do(*tensors)   body: (*shards) -> results
-
-`gradspec.ops` has the signature of every op.
+A region sees the values of its enclosing blocks directly. `gradspec.ir.table` has the signature of
+every op, and `gradspec.ir.control` says how those with regions run them.
 """
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
-from functools import cached_property
+from dataclasses import dataclass, field, replace
 from typing import Any
 
-from gradspec.ir.types import Array, Type
+import numpy as np
+
+from gradspec.ir.types import Array, Type, numpy_dtype
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -50,6 +45,14 @@ class Op:
         (result,) = self.results
         return result
 
+    def captures(self) -> list[Value]:
+        """The values from outside the op that its regions use, in order of first use."""
+        return list(dict.fromkeys(value for region in self.regions for value in region.captures()))
+
+    def uses(self) -> tuple[Value, ...]:
+        """All that it needs from outside: its operands, and what its regions capture."""
+        return (*self.operands, *self.captures()) if self.regions else self.operands
+
 
 @dataclass(frozen=True, eq=False, slots=True)
 class Block:
@@ -69,7 +72,7 @@ class Block:
 
     def captures(self) -> list[Value]:
         """The values of enclosing blocks that it uses, in order of first use."""
-        used = [value for op in self.ops for value in uses(op)]
+        used = [value for op in self.ops for value in op.uses()]
         own = set(self.defined())
         return [value for value in dict.fromkeys((*used, *self.results)) if value not in own]
 
@@ -81,11 +84,9 @@ def walk(ops: Iterable[Op]) -> Iterator[Op]:
             yield from walk(region.ops)
 
 
-def uses(op: Op) -> tuple[Value, ...]:
-    """What an op needs from outside: its operands, and what its regions capture."""
-    if not op.regions:
-        return op.operands
-    return (*op.operands, *(value for region in op.regions for value in region.captures()))
+def fresh(values: Iterable[Value]) -> tuple[Value, ...]:
+    """New values with the same types, names and flags."""
+    return tuple(replace(value) for value in values)
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -103,6 +104,12 @@ class State:
     declared_in: tuple[str, ...] = ()
     """The names of the ops around the declaration, outermost first."""
 
+    @classmethod
+    def of_zeros(cls, name: str, type: Type) -> State:
+        """A variable that starts at zero, such as an optimizer's slot."""
+        initial = np.zeros([size or 0 for size in type.shape], numpy_dtype(type.dtype))
+        return cls(name, Value(Type(type.dtype, type.shape, "state"), name), initial, False)
+
     @property
     def type(self) -> Type:
         return self.handle.type.tensor
@@ -118,44 +125,3 @@ class Reader:
     name: str
     type: Type
     batches: tuple[Array, ...]
-
-
-@dataclass(frozen=True, eq=False)
-class Program:
-    """A body with no arguments, whose results are the outputs in order."""
-
-    body: Block
-    inputs: Mapping[str, Value]
-    output_names: tuple[str, ...]
-    states: Mapping[str, State] = field(default_factory=dict)
-    readers: Mapping[str, Reader] = field(default_factory=dict)
-    lengths: Mapping[str, Value] = field(default_factory=dict)
-    """For each ragged input, its sequences' lengths. The value in `inputs` holds its rows."""
-    source: str = ""
-    dtype: str = "f32"
-    """What `float` stood for."""
-
-    @cached_property
-    def outputs(self) -> Mapping[str, Value]:
-        return dict(zip(self.output_names, self.body.results, strict=True))
-
-    @property
-    def externals(self) -> tuple[Value, ...]:
-        """The values that no op defines: inputs, then lengths, then state handles."""
-        handles = (state.handle for state in self.states.values())
-        return (*self.inputs.values(), *self.lengths.values(), *handles)
-
-    @cached_property
-    def features(self) -> frozenset[str]:
-        """The features, dtypes and ops that it uses: the keys of `Backend.unsupported`."""
-        from gradspec.ir.features import features_of
-
-        return features_of(self)
-
-    def walk(self) -> Iterator[Op]:
-        return self.body.walk()
-
-    def __str__(self) -> str:
-        from gradspec.ir.printer import format_program
-
-        return format_program(self)

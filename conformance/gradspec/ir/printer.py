@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
 
-from gradspec.ir.gradients import GRADIENT_OPS, GradientRequest
-from gradspec.ir.graph import Block, Op, Program, Value
+from gradspec.ir.graph import Block, Op, Value
+from gradspec.ir.program import Program
+from gradspec.ir.requests import GradientRequest
+from gradspec.ir.signature import Signature
 
-_REGION_LABELS = {"if": ("then", "else"), "while": ("condition", "body")}
 _LONGEST_CONSTANT = 16
 
 
@@ -21,7 +22,7 @@ def format_program(program: Program) -> str:
 
 def program_lines(program: Program) -> list[tuple[str, Op | None]]:
     """The program's lines, each with the op that it starts, if any."""
-    printer = _Printer()
+    printer = _Printer(program.signatures)
     header = [f"input {printer.define([value])}" for value in program.inputs.values()]
     header += [
         f"lengths {printer.define([value])} of {printer.use([program.inputs[name]])}"
@@ -50,7 +51,10 @@ def _attribute(value: Any) -> str:
 
 
 class _Printer:
-    def __init__(self) -> None:
+    """Prints invalid IR too, since the verifier quotes it."""
+
+    def __init__(self, signatures: Mapping[str, Signature]) -> None:
+        self.signatures = signatures
         self.names: dict[Value, str] = {}
         self.taken: Counter[str | None] = Counter()
 
@@ -73,7 +77,8 @@ class _Printer:
         )
 
     def arguments(self, op: Op) -> Iterator[str]:
-        if op.name in GRADIENT_OPS:
+        signature = self.signatures.get(op.name)
+        if signature and signature.requests_gradient:
             groups = GradientRequest.of(op)._asdict().items()
             yield from (f"{role}=[{self.use(values)}]" for role, values in groups if values)
         else:
@@ -83,8 +88,10 @@ class _Printer:
     def op(self, op: Op, indent: str) -> Iterator[tuple[str, Op | None]]:
         results = f"{self.define(op.results)} = " if op.results else ""
         yield f"{indent}{results}{op.name}({', '.join(self.arguments(op))})", op
-        labels = _REGION_LABELS.get(op.name, ("body",))
-        for label, region in zip(labels, op.regions, strict=False):
+        signature = self.signatures.get(op.name)
+        labels = signature.control.labels if signature and signature.control else ()
+        for position, region in enumerate(op.regions):
+            label = labels[position] if position < len(labels) else f"region {position}"
             yield from self.region(label, region, indent + "  ")
 
     def region(self, label: str, block: Block, indent: str) -> Iterator[tuple[str, Op | None]]:

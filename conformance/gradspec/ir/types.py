@@ -13,7 +13,8 @@ import numpy as np
 Array: TypeAlias = np.ndarray[Any, np.dtype[Any]]
 Shape: TypeAlias = tuple[int | None, ...]
 
-FLOATS = ("f16", "bf16", "f32", "f64")
+HALVES = ("f16", "bf16")
+FLOATS = (*HALVES, "f32", "f64")
 INTEGERS = ("i32", "i64")
 NUMBERS = FLOATS + INTEGERS
 DTYPES = (*NUMBERS, "bool")
@@ -31,6 +32,7 @@ NUMPY_NAMES = {
 
 @cache
 def numpy_dtype(dtype: str) -> np.dtype[Any]:
+    """The NumPy dtype for one of ours, such as "f32". Its `name` is what most engines call it."""
     if dtype == "bf16":
         import ml_dtypes  # Only here, so that a worker without bf16 cases can do without it.
 

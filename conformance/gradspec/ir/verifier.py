@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Sequence
 
-from gradspec.ir.gradients import GRADIENT_OPS, GradientRequest, loop_carries
-from gradspec.ir.graph import Block, Op, Program, Value
+from gradspec.ir.checks import Mismatch, require, require_types, types_of
+from gradspec.ir.graph import Block, Op, Value
 from gradspec.ir.printer import program_lines
-from gradspec.ir.types import INTEGERS, Type
-from gradspec.ops import SIGNATURES, Mismatch, Signature
-from gradspec.ops.signature import require
+from gradspec.ir.program import Program
+from gradspec.ir.signature import Signature
 
 _CONTEXT_LINES = 3
 
@@ -18,97 +17,9 @@ class InvalidProgram(Exception):
     """The IR breaks one of its rules. The message shows the ops around the fault."""
 
 
-def _compatible(a: Type, b: Type) -> bool:
-    return a is b or ((a.kind, a.dtype) == (b.kind, b.dtype) and a.admits(b.shape))
-
-
-def _require_types(values: Sequence[Value], types: Sequence[Type], what: str) -> None:
-    require(len(values) == len(types), f"has {len(values)} {what}, but needs {len(types)}")
-    for value, wanted in zip(values, types, strict=True):
-        if not _compatible(value.type, wanted):
-            raise Mismatch(f"has {value.type} among its {what}, where it needs {wanted}")
-
-
-def _types(values: Sequence[Value]) -> list[Type]:
-    return [value.type for value in values]
-
-
-def is_predicate(type: Type) -> bool:
-    return type.kind == "tensor" and type.dtype == "bool" and set(type.shape) <= {1}
-
-
-def is_integer_scalar(type: Type) -> bool:
-    return type.kind == "tensor" and type.dtype in INTEGERS and not type.shape
-
-
-def _require_predicate(values: Sequence[Value]) -> None:
-    require(len(values) == 1 and is_predicate(values[0].type), "needs one bool as its predicate")
-
-
-def _check_if(op: Op) -> None:
-    _require_predicate(op.operands)
-    for branch in op.regions:
-        require(not branch.args, "has a branch with arguments")
-        _require_types(branch.results, _types(op.results), "yielded values")
-
-
-def _check_carries(op: Op) -> None:
-    body, counted = op.regions[-1], op.name == "for"
-    counts = {len(op.operands) - counted, len(body.args) - counted, len(body.results)}
-    require(counts == {len(op.results)}, "has operands, arguments and results of unequal number")
-    for *forms, result in loop_carries(op):
-        _require_types(forms, [result.type] * len(forms), "forms of a carry")
-
-
-def _check_while(op: Op) -> None:
-    _check_carries(op)
-    _require_types(op.regions[0].args, _types(op.results), "condition arguments")
-    _require_predicate(op.regions[0].results)
-
-
-def _check_for(op: Op) -> None:
-    _check_carries(op)
-    require(is_integer_scalar(op.operands[0].type), "needs an integer scalar as its count")
-    _require_types(op.regions[0].args[:1], [Type("i64")], "indices")
-
-
-def _check_parallel_do(op: Op) -> None:
-    (body,) = op.regions
-    require(len(op.attrs["split_by"]) == len(op.operands), "needs one split_by per operand")
-    for outer, inner, what in (op.operands, body.args, "shard"), (op.results, body.results, "part"):
-        require(len(outer) == len(inner), f"needs one {what} for each of {len(outer)} values")
-        for whole, part in zip(_types(outer), _types(inner), strict=True):
-            fits = whole.dtype == part.dtype and whole.rank in (part.rank, max(part.rank, 1))
-            require(fits, f"has {part} as a {what} of {whole}")
-
-
-def _check_request(op: Op) -> None:
-    require(sum(op.attrs["groups"]) == len(op.operands), "has groups that miss its operands")
-    request = GradientRequest.of(op)
-    if request.seeds:
-        _require_types(request.seeds, _types(request.targets), "seeds")
-    wanted = [] if op.name == "minimize" else [value.type.tensor for value in request.wrt]
-    _require_types(op.results, wanted, "results")
-
-
-def _check_constant(op: Op) -> None:
-    require(op.result.type.shape == op.attrs["value"].shape, "has a value of another shape")
-
-
-_STRUCTURE: dict[str, Callable[[Op], None]] = {
-    "if": _check_if,
-    "while": _check_while,
-    "for": _check_for,
-    "parallel_do": _check_parallel_do,
-    "constant": _check_constant,
-    **dict.fromkeys(GRADIENT_OPS, _check_request),
-}
-_REGION_COUNTS = {"if": 2, "while": 2, "for": 1, "parallel_do": 1}
-_ONLY_DIRECTLY_IN = {"all_sum": "parallel_do", "read": "program", "append_backward": "program"}
-
-
-def verify(program: Program, signatures: Mapping[str, Signature] = SIGNATURES) -> None:
+def verify(program: Program) -> None:
     """Raise `InvalidProgram` unless each value is defined once, before its uses, and well typed."""
+    signatures = program.signatures
     defined: set[Value] = set(program.externals)
     visible = set(defined)
 
@@ -131,14 +42,7 @@ def verify(program: Program, signatures: Mapping[str, Signature] = SIGNATURES) -
     def check_op(op: Op, parent: str) -> None:
         require(op.name in signatures, "is not a known op")
         require(visible.issuperset(op.operands), "uses a value that is not visible there")
-        require(len(op.regions) == _REGION_COUNTS.get(op.name, 0), "has a wrong number of regions")
-        require(_ONLY_DIRECTLY_IN.get(op.name, parent) == parent, "may not stand in this block")
-        signature = signatures[op.name]
-        if op.name in _STRUCTURE:
-            _STRUCTURE[op.name](op)
-        elif signature.infer:
-            inferred = signature.result_types(_types(op.operands), op.attrs)
-            _require_types(op.results, inferred, "results")
+        _check_signature(op, signatures[op.name], parent)
         for region in op.regions:
             check_block(region, op.name)
         define(op.results)
@@ -147,6 +51,20 @@ def verify(program: Program, signatures: Mapping[str, Signature] = SIGNATURES) -
         check_block(program.body, "program")
     except Mismatch as fault:
         raise InvalidProgram(f"the program {fault}") from None
+
+
+def _check_signature(op: Op, signature: Signature, parent: str) -> None:
+    control = signature.control
+    regions = len(control.labels) if control else 0
+    require(len(op.regions) == regions, "has a wrong number of regions")
+    require(signature.only_in in (None, parent), "may not stand in this block")
+    if control:
+        control.check(op)
+    if signature.check:
+        signature.check(op)
+    if signature.infer:
+        inferred = signature.result_types(types_of(op.operands), op.attrs)
+        require_types(op.results, inferred, "results")
 
 
 def _around(program: Program, culprit: Op) -> str:

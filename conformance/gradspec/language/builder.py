@@ -3,36 +3,23 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
 from gradspec import limits
-from gradspec.ir.graph import Block, Op, Reader, State, Value
+from gradspec.ir.builder import Builder, OpenBlock
+from gradspec.ir.checks import Mismatch, require
+from gradspec.ir.graph import Op, Reader, State, Value
+from gradspec.ir.table import SIGNATURES
 from gradspec.ir.types import Array, Type, numpy_dtype
 from gradspec.language.terms import Normal, Term, describe, is_literal, literal_array, natural_dtype
-from gradspec.ops import SIGNATURES, Mismatch
-from gradspec.ops.signature import require
 
 
 class TooManyOps(Mismatch):
     """Unlike other faults, it ends the lowering at once, even inside a loop."""
-
-
-@dataclass
-class OpenBlock:
-    parent: str
-    """The name of the op that the block belongs to."""
-    args: tuple[Value, ...] = ()
-    ops: list[Op] = field(default_factory=list)
-    unused: set[Value] = field(default_factory=set)
-    """Its own values that no op has used yet: those that may still be flagged."""
-
-    def close(self, results: Iterable[Value]) -> Block:
-        return Block(self.args, tuple(self.ops), tuple(results))
 
 
 def check_size(type: Type) -> None:
@@ -50,12 +37,14 @@ def annotate(value: Value, **fields: Any) -> None:
         object.__setattr__(value, name, content)
 
 
-class Builder:
+class SourceBuilder(Builder):
+    """A builder that holds a source to the language's limits, and keeps its declarations."""
+
     def __init__(self, float_dtype: str) -> None:
+        super().__init__(SIGNATURES)
         self.float_dtype = float_dtype
-        self.line = 0
-        """The line being lowered, for ops and for errors."""
-        self.blocks = [OpenBlock("program")]
+        self.unused: dict[Value, OpenBlock] = {}
+        """The block of each value that no op has used yet, and that may so still be flagged."""
         self.inputs: dict[str, Value] = {}
         self.states: dict[str, State] = {}
         self.readers: dict[str, Reader] = {}
@@ -69,10 +58,6 @@ class Builder:
         self.unfilled: list[tuple[Array, Array | Normal]] = []
         """Reserved arrays, with what they will hold once the whole program is known to load."""
         self.depth = 0
-
-    @property
-    def block(self) -> OpenBlock:
-        return self.blocks[-1]
 
     @property
     def enclosing(self) -> tuple[str, ...]:
@@ -98,13 +83,12 @@ class Builder:
 
     @contextmanager
     def region(self, parent: str, args: Iterable[Value] = ()) -> Iterator[OpenBlock]:
-        block, line = OpenBlock(parent, tuple(args)), self.line
-        block.unused.update(block.args)
-        self.blocks.append(block)
-        with self.nested():
+        with self.nested(), super().region(parent, args) as block:
+            self.allow_flags(block.args)
             yield block
-        self.blocks.pop()
-        self.line = line
+
+    def allow_flags(self, values: Iterable[Value]) -> None:
+        self.unused.update(dict.fromkeys(values, self.block))
 
     def checkpoint(self) -> Callable[[], None]:
         """A function that forgets the declarations made since, to lower a loop's body again."""
@@ -132,35 +116,20 @@ class Builder:
                 array[...] = content.draw(array.shape) if isinstance(content, Normal) else content
             array.setflags(write=False)
 
-    def emit(
-        self,
-        name: str,
-        operands: Sequence[Value],
-        results: Sequence[Value],
-        attrs: Mapping[str, Any] | None = None,
-        regions: Sequence[Block] = (),
-    ) -> Op:
+    def insert(self, op: Op) -> tuple[Value, ...]:
         self.spend()
-        op = Op(name, tuple(operands), tuple(results), attrs or {}, tuple(regions), self.line)
-        used = [*operands, *(value for region in regions for value in region.results)]
-        for block in self.blocks:
-            block.unused.difference_update(used)
-        for result in results:
+        for used in (*op.operands, *(value for region in op.regions for value in region.results)):
+            self.unused.pop(used, None)
+        for result in op.results:
             check_size(result.type)
-        self.block.ops.append(op)
-        self.block.unused.update(results)
-        return op
+        self.allow_flags(op.results)
+        return super().insert(op)
 
-    def infer(self, name: str, operands: Sequence[Value], **attrs: Any) -> tuple[Value, ...]:
-        """Emit an op whose result types follow from its signature."""
-        types = SIGNATURES[name].result_types([value.type for value in operands], attrs)
-        return self.emit(name, operands, [Value(type) for type in types], attrs).results
-
-    def constant(self, literal: Term, dtype: str | None = None, *, inline: bool = True) -> Value:
-        dtype = dtype or natural_dtype(literal, self.float_dtype)
-        array = literal_array(literal, dtype)
-        value = Value(Type(dtype, array.shape), literal=array.tolist() if inline else None)
-        return self.emit("constant", (), [value], {"value": array}).result
+    def literal(self, term: Term, dtype: str | None = None, *, inline: bool = True) -> Value:
+        """A constant. One that is `inline` stands in an operand's place, and not under a name."""
+        dtype = dtype or natural_dtype(term, self.float_dtype)
+        array = literal_array(term, dtype)
+        return self.constant(array, dtype, array.tolist() if inline else None)
 
     def value(self, term: Term, what: str, dtype: str | None = None) -> Value:
         """A term as an operand. A literal takes `dtype`."""
@@ -169,11 +138,11 @@ class Builder:
         if not is_literal(term):
             hint = "; read(...) gives its next batch" if isinstance(term, Reader) else ""
             raise Mismatch(f"{what} must be a tensor, not {describe(term)}{hint}")
-        return self.constant(term, dtype)
+        return self.literal(term, dtype)
 
     def flag(self, value: Value, stop_gradient: bool) -> None:
         cause = "a flag must be set in the value's own block, before any op uses the value"
-        require(value in self.block.unused, cause)
+        require(self.unused.get(value) is self.block, cause)
         require(value.type.is_float or stop_gradient, f"{value.type} cannot have a gradient")
         annotate(value, stop_gradient=stop_gradient)
 

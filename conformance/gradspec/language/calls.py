@@ -7,14 +7,16 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from gradspec.errors import suggestion
-from gradspec.ir.graph import Value
+from gradspec.ir import attributes
+from gradspec.ir.attributes import is_integer
+from gradspec.ir.checks import Mismatch, require
+from gradspec.ir.graph import Op, Value
+from gradspec.ir.inference import range_size
+from gradspec.ir.signature import REQUIRED, Operand, Signature
+from gradspec.ir.table import SIGNATURES
 from gradspec.ir.types import INTEGERS, NUMBERS, Type
-from gradspec.language.builder import Builder
+from gradspec.language.builder import SourceBuilder
 from gradspec.language.terms import Term, describe, is_literal, natural_dtype
-from gradspec.ops import SIGNATURES, Mismatch, Operand, Signature, attributes
-from gradspec.ops.attributes import is_integer
-from gradspec.ops.inference import range_size
-from gradspec.ops.signature import REQUIRED, require
 
 
 def bind(
@@ -41,7 +43,7 @@ def parameters_of(signature: Signature) -> dict[str, Term]:
     return operands | {attribute.name: attribute.default for attribute in signature.attributes}
 
 
-def _shared_dtype(builder: Builder, given: Sequence[tuple[Operand, Term]]) -> str | None:
+def _shared_dtype(builder: SourceBuilder, given: Sequence[tuple[Operand, Term]]) -> str | None:
     shared = [(role, term) for role, term in given if role.shared]
     for _, term in shared:
         if isinstance(term, Value):
@@ -66,7 +68,7 @@ def _canonical(signature: Signature, bound: Mapping[str, Term], first: Type) -> 
     return attrs
 
 
-def apply(builder: Builder, name: str, *args: Term, **keywords: Term) -> Term:
+def apply(builder: SourceBuilder, name: str, *args: Term, **keywords: Term) -> Term:
     """Emit the op `name`. Gives its result, or a list if it has several."""
     signature = SIGNATURES[name]
     bound = bind(parameters_of(signature), args, keywords)
@@ -86,9 +88,9 @@ def apply(builder: Builder, name: str, *args: Term, **keywords: Term) -> Term:
     attrs = _canonical(signature, bound, operands[0].type if operands else Type("bool"))
     if any(role.optional for role in signature.operands):
         attrs["present"] = tuple(role.name for role, _ in given if role.optional)
-    results = builder.infer(name, operands, **attrs)
+    results = builder.infer(name, *operands, **attrs)
     if builder.lengths:
-        _keep_sequences(builder, signature, operands, attrs, results[0])
+        _keep_sequences(builder, signature, builder.ops[-1])
     return results[0] if len(results) == 1 else list(results)
 
 
@@ -96,49 +98,15 @@ def _own_dtype(role: Operand) -> str | None:
     return "i64" if role.dtypes == INTEGERS else None
 
 
-# Ops that work row by row on the operand at this position, as elementwise ones do on any.
-_ROW_WISE = {
-    **dict.fromkeys(("identity", "astype", "stop_gradient", "opaque", "dropout", "one_hot"), 0),
-    **dict.fromkeys(("zeros_like", "ones_like"), 0),
-    "embedding": 1,
-}
-_ROW_WISE_ON_MATRICES = ("matmul", "layer_norm", "batch_norm", "cross_entropy")
-_ROW_WISE_OFF_AXIS_0 = (
-    *("softmax", "log_softmax", "cumulative_sum", "flip", "expand_dims", "squeeze", "take"),
-    *("concat", "stack", "take_along_axis"),
-)
-_ALL_ROWS = [(start, None, step) for start in (None, 0) for step in (None, 1)]
-
-
-def _keep_sequences(
-    builder: Builder,
-    signature: Signature,
-    operands: Sequence[Value],
-    attrs: Mapping[str, Any],
-    result: Value,
-) -> None:
+def _keep_sequences(builder: SourceBuilder, signature: Signature, op: Op) -> None:
     """An op that works row by row on a ragged operand gives the same sequences."""
-    name, axis = signature.name, attrs.get("axis")
-    sources: Sequence[Value] = ()
-    if signature.broadcasts:
-        sources = [value for value in operands if value.type.rank == result.type.rank]
-    elif name in _ROW_WISE:
-        sources = [operands[_ROW_WISE[name]]]
-    elif name in _ROW_WISE_ON_MATRICES:
-        ranks = [value.type.rank for value in operands]
-        sources = operands[:1] if ranks[0] >= max(2, *ranks) else ()
-    elif name in _ROW_WISE_OFF_AXIS_0 or signature.group == "Reductions":
-        off_axis_0 = 0 not in axis if isinstance(axis, tuple) else bool(axis)
-        sources = operands[: 1 if name == "take" else None] if off_axis_0 else ()
-    elif name == "slice" and attrs["slices"][0] in _ALL_ROWS:
-        sources = operands
-    for source in sources:
+    for source in signature.row_wise(op) if signature.row_wise else ():
         if source in builder.lengths:
-            builder.lengths[result] = builder.lengths[source]
+            builder.lengths[op.result] = builder.lengths[source]
             return
 
 
-def subscript(builder: Builder, target: Term, indices: Sequence[Term | slice]) -> Value:
+def subscript(builder: SourceBuilder, target: Term, indices: Sequence[Term | slice]) -> Value:
     """`x[i]` and `x[1:3, ::2]`: one `slice` for all the ranges, then a `take` per index."""
     x = builder.value(target, "what is indexed")
     require(x.type.kind == "tensor", f"cannot index {x.type}; use array_read")
@@ -162,7 +130,7 @@ def subscript(builder: Builder, target: Term, indices: Sequence[Term | slice]) -
     return x
 
 
-def _from_the_start(builder: Builder, x: Value, axis: int, index: int) -> Term:
+def _from_the_start(builder: SourceBuilder, x: Value, axis: int, index: int) -> Term:
     size = x.type.shape[axis]
     if size is None:
         return index if index >= 0 else apply(builder, "add", apply(builder, "dim", x, axis), index)
@@ -173,35 +141,35 @@ def _from_the_start(builder: Builder, x: Value, axis: int, index: int) -> Term:
 # Ops that the source writes otherwise than the IR holds them.
 
 
-def _as_dtype(builder: Builder, term: Term, dtype: Term) -> Term:
+def _as_dtype(builder: SourceBuilder, term: Term, dtype: Term) -> Term:
     if dtype is None:
         return term
     if is_literal(term):
-        return builder.constant(term, attributes.dtype(dtype, dtype))
+        return builder.literal(term, attributes.dtype(dtype, dtype))
     return apply(builder, "astype", term, dtype)
 
 
 def _converting_first(name: str) -> Callable[..., Term]:
     """An op whose `dtype` argument converts its operand beforehand."""
 
-    def form(builder: Builder, dtype: Term, x: Term, **rest: Term) -> Term:
+    def form(builder: SourceBuilder, dtype: Term, x: Term, **rest: Term) -> Term:
         return apply(builder, name, _as_dtype(builder, x, dtype), **rest)
 
     return form
 
 
-def _astype(builder: Builder, x: Term, dtype: Term) -> Term:
+def _astype(builder: SourceBuilder, x: Term, dtype: Term) -> Term:
     """A fraction is not rounded to `float` on its way to another float dtype."""
     is_fraction = is_literal(x) and natural_dtype(x, "f64") == "f64"
     if is_fraction and isinstance(dtype, Type) and dtype.is_float:
-        x = builder.constant(x, dtype.dtype)
+        x = builder.literal(x, dtype.dtype)
     return apply(builder, "astype", x, dtype)
 
 
 def _converting_to(name: str, dtype: str, sources: Sequence[str]) -> Callable[..., Term]:
     """An op that the array API defines on more dtypes than the IR does."""
 
-    def form(builder: Builder, x: Term, **rest: Term) -> Term:
+    def form(builder: SourceBuilder, x: Term, **rest: Term) -> Term:
         if isinstance(x, Value) and x.type.kind == "tensor" and x.type.dtype in sources:
             x = apply(builder, "astype", x, Type(dtype))
         return apply(builder, name, x, **rest)
@@ -209,17 +177,17 @@ def _converting_to(name: str, dtype: str, sources: Sequence[str]) -> Callable[..
     return form
 
 
-def _concat(builder: Builder, arrays: Term, axis: Term) -> Term:
+def _concat(builder: SourceBuilder, arrays: Term, axis: Term) -> Term:
     if axis is None and isinstance(arrays, list):
         arrays = [apply(builder, "reshape", x, [-1]) for x in arrays]
     return apply(builder, "concat", arrays, 0 if axis is None else axis)
 
 
-def _full(builder: Builder, shape: Term, fill_value: Term, dtype: Term) -> Term:
+def _full(builder: SourceBuilder, shape: Term, fill_value: Term, dtype: Term) -> Term:
     return apply(builder, "full", _as_dtype(builder, fill_value, dtype), shape)
 
 
-def _arange(builder: Builder, start: Term, stop: Term, step: Term, dtype: Term) -> Term:
+def _arange(builder: SourceBuilder, start: Term, stop: Term, step: Term, dtype: Term) -> Term:
     bounds = [0, start, step] if stop is None else [start, stop, step]
     require(bounds[2] != 0, "'step' cannot be 0")
     terms = [_as_dtype(builder, bound, dtype) for bound in bounds]
@@ -228,22 +196,22 @@ def _arange(builder: Builder, start: Term, stop: Term, step: Term, dtype: Term) 
         return result
     require(math.isfinite((bounds[1] - bounds[0]) / bounds[2]), "needs finite bounds")
     sized = Value(Type(result.type.dtype, (range_size(*bounds),)))
-    return builder.emit("arange", builder.block.ops.pop().operands, [sized]).result
+    return builder.append("arange", builder.ops.pop().operands, [sized])[0]
 
 
-def _one_hot(builder: Builder, dtype: Term, **rest: Term) -> Term:
+def _one_hot(builder: SourceBuilder, dtype: Term, **rest: Term) -> Term:
     dtype = Type(builder.float_dtype) if dtype is None else dtype
     return apply(builder, "one_hot", dtype=dtype, **rest)
 
 
 def _pool(name: str) -> Callable[..., Term]:
-    def form(builder: Builder, x: Term, kernel: Term, stride: Term, padding: Term) -> Term:
+    def form(builder: SourceBuilder, x: Term, kernel: Term, stride: Term, padding: Term) -> Term:
         return apply(builder, name, x, kernel, kernel if stride is None else stride, padding)
 
     return form
 
 
-def _lengths_of(builder: Builder, rows: Term) -> Value:
+def _lengths_of(builder: SourceBuilder, rows: Term) -> Value:
     if not isinstance(rows, Value) or rows not in builder.lengths:
         raise Mismatch(
             f"needs a ragged value, not {describe(rows)}: "
@@ -252,11 +220,11 @@ def _lengths_of(builder: Builder, rows: Term) -> Value:
     return builder.lengths[rows]
 
 
-def _sequence_sum(builder: Builder, x: Term) -> Term:
+def _sequence_sum(builder: SourceBuilder, x: Term) -> Term:
     return apply(builder, "sequence_sum", x, _lengths_of(builder, x))
 
 
-def _target_assign(builder: Builder, rows: Term, match: Term, mismatch: Term) -> Term:
+def _target_assign(builder: SourceBuilder, rows: Term, match: Term, mismatch: Term) -> Term:
     lengths = _lengths_of(builder, rows)
     if mismatch is None:
         mismatch = False if rows.type.dtype == "bool" else 0
@@ -264,7 +232,7 @@ def _target_assign(builder: Builder, rows: Term, match: Term, mismatch: Term) ->
     return apply(builder, "target_assign", rows, lengths, match, mismatch, weight)
 
 
-def _all_sum(builder: Builder, x: Term) -> Term:
+def _all_sum(builder: SourceBuilder, x: Term) -> Term:
     require(builder.block.parent == "parallel_do", "must stand directly inside parallel_do")
     return apply(builder, "all_sum", x)
 

@@ -4,17 +4,17 @@ from __future__ import annotations
 
 from functools import partial
 
+from gradspec.ir.attributes import is_integer
+from gradspec.ir.checks import Mismatch, require
 from gradspec.ir.graph import Reader, State, Value
+from gradspec.ir.signature import REQUIRED
 from gradspec.ir.types import Array, Type
-from gradspec.language.builder import Builder
+from gradspec.language.builder import SourceBuilder
 from gradspec.language.calls import Form
 from gradspec.language.terms import Normal, Term, describe, is_literal, literal_array
-from gradspec.ops import Mismatch
-from gradspec.ops.attributes import is_integer
-from gradspec.ops.signature import REQUIRED, require
 
 
-def _declared_type(builder: Builder, name: str, type: Term) -> Type:
+def _declared_type(builder: SourceBuilder, name: str, type: Term) -> Type:
     taken = name in builder.inputs or name in builder.states or name in builder.readers
     require(not taken, f"'{name}' is already declared")
     if not isinstance(type, Type):
@@ -22,7 +22,7 @@ def _declared_type(builder: Builder, name: str, type: Term) -> Type:
     return type
 
 
-def _stored(builder: Builder, term: Term, type: Type) -> Array:
+def _stored(builder: SourceBuilder, term: Term, type: Type) -> Array:
     """An initial value or a batch: a number that fills the type, a list, or `normal`."""
     require(isinstance(term, Normal) or is_literal(term), f"{describe(term)} is not a literal")
     if isinstance(term, list):
@@ -38,7 +38,7 @@ def _stored(builder: Builder, term: Term, type: Type) -> Array:
     return builder.reserve(type, term)
 
 
-def _data(builder: Builder, name: str, type: Term, ragged: Term) -> Value:
+def _data(builder: SourceBuilder, name: str, type: Term, ragged: Term) -> Value:
     builder.require_top_level()
     value = Value(_declared_type(builder, name, type), name)
     require(isinstance(ragged, bool), "'ragged' must be True or False")
@@ -47,23 +47,23 @@ def _data(builder: Builder, name: str, type: Term, ragged: Term) -> Value:
         require(value.type.rank, cause)
         builder.lengths[value] = Value(Type("i64", (None,)), f"{name}.lengths")
     builder.inputs[name] = value
-    builder.block.unused.add(value)
+    builder.allow_flags([value])
     return value
 
 
-def _state(builder: Builder, name: str, type: Term, init: Term, *, trainable: bool) -> State:
+def _state(builder: SourceBuilder, name: str, type: Term, init: Term, *, trainable: bool) -> State:
     type = _declared_type(builder, name, type)
     require(type.is_static, f"a state's shape must be static, not {type}")
     require(type.is_float or not trainable, f"a parameter must be float, not {type}")
     handle = Value(Type(type.dtype, type.shape, "state"), name)
     state = State(name, handle, _stored(builder, init, type), trainable, builder.enclosing)
     builder.states[name] = state
-    builder.emit("declare", [handle], ())
-    builder.block.unused.add(handle)
+    builder.append("declare", [handle], ())
+    builder.allow_flags([handle])
     return state
 
 
-def _reader(builder: Builder, name: str, type: Term, batches: Term) -> Reader:
+def _reader(builder: SourceBuilder, name: str, type: Term, batches: Term) -> Reader:
     type = _declared_type(builder, name, type)
     require(isinstance(batches, list), f"'batches' must be a list, not {describe(batches)}")
     reader = Reader(name, type, tuple(_stored(builder, batch, type) for batch in batches))
@@ -71,13 +71,13 @@ def _reader(builder: Builder, name: str, type: Term, batches: Term) -> Reader:
     return reader
 
 
-def _read(builder: Builder, reader: Term) -> Value:
+def _read(builder: SourceBuilder, reader: Term) -> Value:
     builder.require_top_level()
     require(isinstance(reader, Reader), f"needs a reader, not {describe(reader)}")
-    return builder.emit("read", (), [Value(reader.type)], {"reader": reader.name}).result
+    return builder.append("read", (), [Value(reader.type)], reader=reader.name)[0]
 
 
-def _normal(builder: Builder, seed: Term, scale: Term) -> Normal:
+def _normal(builder: SourceBuilder, seed: Term, scale: Term) -> Normal:
     require(is_integer(seed) and 0 <= seed < 2**32, "'seed' must be an integer from 0 to 2**32 - 1")
     require(is_integer(scale) or isinstance(scale, float), "'scale' must be a number")
     return Normal(seed, scale)

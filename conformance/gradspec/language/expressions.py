@@ -9,9 +9,12 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
 from gradspec.errors import suggestion
+from gradspec.ir.attributes import is_integer
+from gradspec.ir.checks import Mismatch, require
 from gradspec.ir.graph import State, Value
+from gradspec.ir.signature import REQUIRED
 from gradspec.ir.types import DTYPES, Type
-from gradspec.language.builder import Builder, check_size
+from gradspec.language.builder import SourceBuilder, check_size
 from gradspec.language.calls import OP_FORMS, apply, bind, subscript
 from gradspec.language.declarations import DATA_FORMS, DECLARATIONS
 from gradspec.language.gradient_forms import GRADIENT_FORMS, leaf_gradient
@@ -26,9 +29,6 @@ from gradspec.language.terms import (
     describe,
     is_literal,
 )
-from gradspec.ops import Mismatch
-from gradspec.ops.attributes import is_integer
-from gradspec.ops.signature import REQUIRED, require
 
 FORMS = OP_FORMS | DATA_FORMS | GRADIENT_FORMS
 
@@ -91,7 +91,7 @@ def blaming(name: str) -> Iterator[None]:
 
 class Evaluator(ABC):
     def __init__(self, float_dtype: str) -> None:
-        self.builder = Builder(float_dtype)
+        self.builder = SourceBuilder(float_dtype)
         builtins: dict[str, Term] = {dtype: Type(dtype) for dtype in DTYPES}
         builtins |= {"float": Type(float_dtype), "inf": math.inf, "nan": math.nan}
         self.scope = Scope({}, parent=Scope(builtins))
@@ -117,7 +117,7 @@ class Evaluator(ABC):
             case ast.Name(id=name):
                 term = self.lookup(name)
                 if isinstance(term, State):
-                    return self.builder.infer("read_state", [term.handle])[0]
+                    return self.builder.emit("read_state", term.handle)
                 return term
             case ast.Constant(value=value):
                 return None if value is None else checked_number(value)
@@ -223,7 +223,7 @@ class Evaluator(ABC):
         """The tensor or array that a name holds, for a region to yield or the program to give."""
         term = self.lookup(name)
         if is_literal(term):
-            return self.builder.constant(term, inline=False)
+            return self.builder.literal(term, inline=False)
         if not isinstance(term, Value):
             raise Mismatch(f"'{name}' is {describe(term)}, not a value")
         return term

@@ -6,20 +6,19 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
-from gradspec.ir.gradients import (
-    GradientRequest,
-    active_values,
-    requests_in,
-    unstopped_values,
-)
-from gradspec.ir.graph import Op, Program, Value
+from gradspec.analysis.paths import active_values, requests_in, unstopped_values
+from gradspec.ir import attributes
+from gradspec.ir.attributes import is_integer
+from gradspec.ir.checks import Mismatch, require
+from gradspec.ir.graph import Op, Value
+from gradspec.ir.program import Program
+from gradspec.ir.requests import GradientRequest
+from gradspec.ir.signature import REQUIRED
+from gradspec.ir.table import SIGNATURES
 from gradspec.ir.types import Type
-from gradspec.language.builder import Builder
+from gradspec.language.builder import SourceBuilder
 from gradspec.language.calls import Form, apply
 from gradspec.language.terms import Optimizer, Term, describe
-from gradspec.ops import Mismatch, attributes
-from gradspec.ops.attributes import is_integer
-from gradspec.ops.signature import REQUIRED, require
 
 
 def _listed(term: Term) -> list[Term]:
@@ -45,7 +44,7 @@ def _loss(term: Term) -> tuple[Value, ...]:
     return _floats(term, "loss")
 
 
-def _seed(builder: Builder, term: Term, target: Value) -> Value:
+def _seed(builder: SourceBuilder, term: Term, target: Value) -> Value:
     seed = builder.value(term, "a seed", target.type.dtype)
     if not seed.type.rank and target.type.rank and seed.type.dtype == target.type.dtype:
         seed = apply(builder, "multiply", apply(builder, "ones_like", target), seed)
@@ -54,17 +53,17 @@ def _seed(builder: Builder, term: Term, target: Value) -> Value:
     return seed
 
 
-def _emit(builder: Builder, name: str, request: GradientRequest, **attrs: Any) -> Sequence[Value]:
-    results = [] if name == "minimize" else [Value(value.type.tensor) for value in request.wrt]
-    operands = [value for group in request for value in group]
-    builder.emit(name, operands, results, {"groups": tuple(map(len, request)), **attrs})
+def _emit(
+    builder: SourceBuilder, name: str, request: GradientRequest, **attrs: Any
+) -> Sequence[Value]:
+    results = builder.request(name, request, **attrs)
     for value, gradient in zip(request.wrt, results, strict=False):
         if value in builder.lengths:
             builder.lengths[gradient] = builder.lengths[value]
     return results
 
 
-def _grad(builder: Builder, y: Term, x: Term, seeds: Term, no_grad: Term) -> Term:
+def _grad(builder: SourceBuilder, y: Term, x: Term, seeds: Term, no_grad: Term) -> Term:
     targets, wrt = _floats(y, "y"), _floats(x, "x")
     require(targets and wrt, "needs at least one 'y' and one 'x'")
     seeded: tuple[Value, ...] = ()
@@ -78,17 +77,18 @@ def _grad(builder: Builder, y: Term, x: Term, seeds: Term, no_grad: Term) -> Ter
     return list(results) if isinstance(x, list) else results[0]
 
 
-def _append_backward(builder: Builder, loss: Term, no_grad: Term) -> None:
+def _append_backward(builder: SourceBuilder, loss: Term, no_grad: Term) -> None:
     builder.require_top_level()
     roots, ops = builder.gradient_roots(), builder.block.ops
     top_level = {result for op in ops for result in op.results if result.type.kind == "tensor"}
-    enabled = (leaf for leaf in unstopped_values(ops, roots)[1] if leaf in top_level)
+    _, leaves = unstopped_values(ops, roots, SIGNATURES)
+    enabled = (leaf for leaf in leaves if leaf in top_level)
     request = GradientRequest(_loss(loss), (), (*roots, *enabled), _no_grad(no_grad))
     gradients = _emit(builder, "append_backward", request)
     builder.gradients = dict(zip(request.wrt, gradients, strict=True))
 
 
-def leaf_gradient(builder: Builder, leaf: Term) -> Value:
+def leaf_gradient(builder: SourceBuilder, leaf: Term) -> Value:
     """`x.grad`."""
     if builder.gradients is None:
         raise Mismatch(".grad needs an earlier append_backward")
@@ -101,13 +101,13 @@ def leaf_gradient(builder: Builder, leaf: Term) -> Value:
     return _zeros_like(builder, value)
 
 
-def _zeros_like(builder: Builder, value: Value) -> Value:
-    tensor = builder.infer("read_state", [value])[0] if value.type.kind == "state" else value
+def _zeros_like(builder: SourceBuilder, value: Value) -> Value:
+    tensor = builder.emit("read_state", value) if value.type.kind == "state" else value
     zeros: Value = apply(builder, "zeros_like", tensor)
     return zeros
 
 
-def _minimize(builder: Builder, loss: Term, optimizer: Term, no_grad: Term) -> None:
+def _minimize(builder: SourceBuilder, loss: Term, optimizer: Term, no_grad: Term) -> None:
     require("parallel_do" not in builder.enclosing, "may not stand inside parallel_do")
     cause = f"needs sgd(...), momentum(...) or adam(...), not {describe(optimizer)}"
     require(isinstance(optimizer, Optimizer), cause)
@@ -127,7 +127,7 @@ def _covering_dtype(values: Sequence[Value]) -> str:
 
 
 def _optimizer(name: str, **defaults: float) -> Form:
-    def form(builder: Builder, lr: Term, **settings: Term) -> Optimizer:
+    def form(builder: SourceBuilder, lr: Term, **settings: Term) -> Optimizer:
         for key, term in settings.items():
             is_number = is_integer(term) or isinstance(term, float)
             require(is_number and term >= 0, f"'{key}' must be a number that is not negative")
@@ -148,17 +148,18 @@ GRADIENT_FORMS: dict[str, Form] = {
 }
 
 
-def check_requests(builder: Builder, program: Program) -> None:
+def check_requests(builder: SourceBuilder, program: Program) -> None:
     """The checks that must wait for the whole program: a later trip can unstop a carry."""
     unstopped: set[Value] | None = None
-    for op, scope in requests_in(program.body):
+    for op, scope in requests_in(program):
         if op.name != "grad":
             continue
         builder.line = op.line
         request = GradientRequest.of(op)
         for value in set(request.wrt).difference(program.externals):
             if unstopped is None:
-                unstopped, _ = unstopped_values(program.body.ops, builder.gradient_roots())
+                roots = builder.gradient_roots()
+                unstopped, _ = unstopped_values(program.body.ops, roots, SIGNATURES)
             require(
                 value in unstopped or value.stop_gradient,
                 f"grad: '{value.name or 'x'}' stops gradients, since no input or parameter "
@@ -172,6 +173,6 @@ def _check_no_all_sum(request: GradientRequest, scope: Sequence[Op]) -> None:
     # An all_sum that is in the scope, and not in a region of it, belongs to an enclosing block.
     sums = [op for op in scope if op.name == "all_sum"]
     if sums:
-        active = active_values(scope, request)
+        active = active_values(scope, request, SIGNATURES)
         crosses = any(active.issuperset((*op.operands, op.result)) for op in sums)
         require(not crosses, "grad: inside parallel_do it is per place, and cannot cross all_sum")

@@ -7,12 +7,12 @@ import warnings
 from collections.abc import Iterable
 
 from gradspec.errors import LoadError
-from gradspec.ir.graph import Program
+from gradspec.ir.checks import Mismatch
+from gradspec.ir.program import Program
 from gradspec.ir.types import FLOATS
 from gradspec.ir.verifier import verify
 from gradspec.language.gradient_forms import check_requests
 from gradspec.language.statements import Lowering
-from gradspec.ops import Mismatch
 
 
 def parse(source: str, outputs: Iterable[str] = (), dtype: str = "f32") -> Program:

@@ -10,27 +10,34 @@ import ast
 from abc import abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from gradspec import limits
+from gradspec.ir.attributes import is_integer
+from gradspec.ir.builder import OpenBlock
+from gradspec.ir.checks import Mismatch, is_integer_scalar, is_predicate, require
 from gradspec.ir.graph import Block, Reader, State, Value
 from gradspec.ir.types import Type
-from gradspec.ir.verifier import is_integer_scalar, is_predicate
-from gradspec.language.builder import OpenBlock, TooManyOps
+from gradspec.language.builder import TooManyOps
 from gradspec.language.expressions import Evaluator, blaming
 from gradspec.language.liveness import Liveness
 from gradspec.language.terms import Helper, Term, Unavailable, is_literal
-from gradspec.ops import Mismatch
-from gradspec.ops.attributes import is_integer
-from gradspec.ops.signature import require
 
 Live: TypeAlias = frozenset[str]
 
 _MAX_WAITING_FAULTS = 1000
-"""Or a typo under a long `unroll` would be told only after all its repetitions."""
+"""Without this bound, a typo under a long `unroll` would be reported only at its end."""
 
 _NOT_ON_EVERY_PATH = Unavailable("is not assigned on every path that leads here", False)
 _LOCAL = Unavailable("was declared inside a region, and is visible only there")
+
+
+class _Merge(NamedTuple):
+    """A result of an `if`, and what each branch yields for it."""
+
+    then: Value
+    otherwise: Value
+    result: Value
 
 
 def _holds_value(term: Term) -> bool:
@@ -44,7 +51,7 @@ def _fresh(types: Mapping[str, Type]) -> dict[str, Value]:
 class RegionLowering(Evaluator):
     liveness: Liveness
     _faults: list[tuple[int, Mismatch]] | None = None
-    """With their lines, those of the loop body that is being lowered; None outside all loops."""
+    """The faults so far in the current loop body, with their lines; None outside all loops."""
 
     @abstractmethod
     def statements(self, body: Sequence[ast.stmt], live_out: Live) -> None:
@@ -73,7 +80,7 @@ class RegionLowering(Evaluator):
 
     @contextmanager
     def _deferring(self) -> Iterator[list[tuple[int, Mismatch]]]:
-        """Yields the faults that wait. A later one may only follow from them, so theirs is told."""
+        """Collects a loop body's faults. The first is reported, since the rest may be its echo."""
         outer, faults = self._faults, list[tuple[int, Mismatch]]()
         self._faults = faults
         try:
@@ -138,22 +145,25 @@ class RegionLowering(Evaluator):
                 branches.append((block, self._yieldable(wanted)))
                 results |= self._held_back(node)
         (then, a), (otherwise, b) = branches
-        merged: list[tuple[Value, Value, Value]] = []
+        merged: list[_Merge] = []
         for name in wanted:
             if name not in a or name not in b:
                 continue
             if type := a[name].type.join(b[name].type):
                 results[name] = Value(type, name)
-                merged.append((a[name], b[name], results[name]))
+                merged.append(_Merge(a[name], b[name], results[name]))
                 merged += self._merge_lengths(*merged[-1])
             else:
                 cause = f"is {a[name].type} on one path and {b[name].type} on another"
                 results[name] = Unavailable(f"{cause}; rank and dtype must agree")
-        regions = then.close(m[0] for m in merged), otherwise.close(m[1] for m in merged)
-        self.builder.emit("if", [predicate], [m[2] for m in merged], regions=regions)
+        regions = (
+            then.close(merge.then for merge in merged),
+            otherwise.close(merge.otherwise for merge in merged),
+        )
+        self.builder.append("if", [predicate], [merge.result for merge in merged], regions)
         self._leave(node, results)
 
-    def _merge_lengths(self, a: Value, b: Value, result: Value) -> list[tuple[Value, Value, Value]]:
+    def _merge_lengths(self, a: Value, b: Value, result: Value) -> list[_Merge]:
         """Keep a result ragged if both branches' values are; their lengths may be a result too."""
         lengths = self.builder.lengths
         if a not in lengths or b not in lengths:
@@ -162,7 +172,7 @@ class RegionLowering(Evaluator):
             lengths[result] = lengths[a]
             return []
         lengths[result] = Value(Type("i64", (None,)))
-        return [(lengths[a], lengths[b], lengths[result])]
+        return [_Merge(lengths[a], lengths[b], lengths[result])]
 
     def lower_while(self, node: ast.While, live: Live) -> None:
         def condition(carries: Mapping[str, Value]) -> list[Block]:
@@ -219,7 +229,7 @@ class RegionLowering(Evaluator):
         results = carries()
         operands = [*(counted[1:] if counted else ()), *initial.values()]
         regions.append(body.close(yielded.values()))
-        builder.emit(name, operands, list(results.values()), regions=regions)
+        builder.append(name, operands, results.values(), regions)
         self._leave(node, held_back | results)
 
     def lower_with(self, node: ast.With, live: Live) -> None:
@@ -254,7 +264,7 @@ class RegionLowering(Evaluator):
                 builder.lengths[results[name]] = whole[builder.lengths[part]]
         attrs = {"places": places, "split_by": tuple(split_by)}
         regions = [body.close(parts.values())]
-        builder.emit("parallel_do", operands, list(results.values()), attrs, regions)
+        builder.append("parallel_do", operands, results.values(), regions, **attrs)
         self._leave(node, held_back | results)
 
     def _parallel_header(self, node: ast.With) -> tuple[list[Value], list[str], int]:

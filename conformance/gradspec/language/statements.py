@@ -6,7 +6,10 @@ import ast
 from collections.abc import Mapping, Sequence
 
 from gradspec.errors import suggestion
-from gradspec.ir.graph import Program, Reader, State, Value
+from gradspec.ir.attributes import is_integer
+from gradspec.ir.checks import Mismatch, require
+from gradspec.ir.graph import Reader, State, Value
+from gradspec.ir.program import Program
 from gradspec.language.builder import annotate
 from gradspec.language.call_counts import CallCounts
 from gradspec.language.declarations import DECLARATIONS
@@ -21,9 +24,6 @@ from gradspec.language.terms import (
     describe,
     is_literal,
 )
-from gradspec.ops import Mismatch
-from gradspec.ops.attributes import is_integer
-from gradspec.ops.signature import require
 
 
 class Lowering(RegionLowering):
@@ -69,7 +69,7 @@ class Lowering(RegionLowering):
             case ast.Assign(targets, value):
                 term = self.evaluate(value)
                 if is_literal(term) and all(isinstance(target, ast.Name) for target in targets):
-                    term = self.builder.constant(term, inline=False)  # One value for a = b = 1.
+                    term = self.builder.literal(term, inline=False)  # One value for a = b = 1.
                 for target in targets:
                     self._store(target, term)
             case ast.AugAssign(ast.Name(name) as target, op, value):
@@ -108,7 +108,7 @@ class Lowering(RegionLowering):
         match target:
             case ast.Name(name):
                 if is_literal(term):
-                    term = self.builder.constant(term, inline=False)
+                    term = self.builder.literal(term, inline=False)
                 require(isinstance(term, Value), f"'{name}' cannot be bound to {describe(term)}")
                 self.assign(name, term)
             case ast.Tuple(targets) | ast.List(targets):

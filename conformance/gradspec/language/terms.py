@@ -12,9 +12,10 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from gradspec import limits
+from gradspec.ir.checks import Mismatch, require
 from gradspec.ir.graph import Reader, State, Value
+from gradspec.ir.signature import REQUIRED
 from gradspec.ir.types import FLOATS, INTEGERS, Array, Type, numpy_dtype
-from gradspec.ops.signature import REQUIRED, Mismatch, require
 
 Term: TypeAlias = Any
 """A `Value`, `Type`, `State` or `Reader`, a record below, None, a number or a list of terms."""

@@ -17,7 +17,8 @@ from typing import Any
 import numpy as np
 
 from gradspec.backend import Ragged
-from gradspec.ir.graph import Block, Op, Program, Reader, State, Value
+from gradspec.ir.graph import Block, Op, Reader, State, Value
+from gradspec.ir.program import Program
 from gradspec.ir.types import NUMPY_NAMES, Type, numpy_dtype
 from gradspec.worker import job
 

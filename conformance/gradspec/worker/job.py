@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import TypeAlias
 
 from gradspec.backend import Feed
-from gradspec.ir.graph import Program
+from gradspec.ir.program import Program
 from gradspec.ir.types import Array
 
 START_UP = "start-up"

@@ -15,7 +15,7 @@ from typing import Any
 
 import numpy as np
 
-from gradspec.ir.graph import Program
+from gradspec.ir.program import Program
 from gradspec.registry import backend_class
 from gradspec.worker import channel, stopwatch
 from gradspec.worker.job import COMPILE, BackendInfo

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 
 from gradspec.backend import Backend, Executable, Feed
-from gradspec.ir.graph import Program
+from gradspec.ir.program import Program
 from gradspec.ir.types import Array
 from gradspec.worker.job import Job, Observation, Observed, step_phase
 from gradspec.worker.meters import MemoryGauge, Meter

@@ -10,10 +10,10 @@ import torch
 
 from gradspec.backend import Backend, Executable, Feed, Ragged
 from gradspec.errors import BadFeed, EndOfData
-from gradspec.ir.graph import Program
+from gradspec.ir.program import Program
 from gradspec.ir.types import Array
 from gradspec_backends.eager.interpreter import Interpreter, Memory
-from gradspec_backends.eager.paths import plan_gradients
+from gradspec_backends.eager.paths import static_paths
 from gradspec_backends.eager.tensors import to_numpy, to_torch
 
 
@@ -37,7 +37,7 @@ class Eager(Backend):
 class EagerExecutable(Executable):
     def __init__(self, program: Program, seed: int) -> None:
         self.program = program
-        self.plan = plan_gradients(program)
+        self.paths = static_paths(program)
         self.reads = Counter(op.attrs["reader"] for op in program.body.ops if op.name == "read")
         self.memory = Memory(
             state={s.handle: to_torch(s.initial, s.type.dtype) for s in program.states.values()},
@@ -49,7 +49,7 @@ class EagerExecutable(Executable):
     def run(self, feed: Feed, fetch: Sequence[str]) -> dict[str, Array]:
         self.check(feed)
         # The step works on a copy, so one that raises changes nothing.
-        interpreter = Interpreter(self.program, self.plan, self.memory.copy())
+        interpreter = Interpreter(self.program, self.paths, self.memory.copy())
         outputs = interpreter.step(feed)
         fetched = {name: to_numpy(outputs[name]) for name in fetch}
         self.memory = interpreter.memory

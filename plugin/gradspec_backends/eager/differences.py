@@ -22,7 +22,8 @@ from torch import Tensor
 from gradspec.backend import Feed
 from gradspec.case import Step
 from gradspec.errors import BadFeed, EndOfData
-from gradspec.ir.graph import Op, Program
+from gradspec.ir.graph import Op
+from gradspec.ir.program import Program
 from gradspec.ir.types import FLOATS
 from gradspec_backends.eager.backend import EagerExecutable
 from gradspec_backends.eager.interpreter import Interpreter
@@ -95,7 +96,7 @@ class _InF64(Interpreter):
 
     def __init__(self, log: _Log) -> None:
         executable = log.executable
-        super().__init__(executable.program, executable.plan, executable.memory.copy())
+        super().__init__(executable.program, executable.paths, executable.memory.copy())
         self.log = log
         # Iterators, so that the places of a parallel_do share them.
         self.call_numbers = count()
@@ -133,7 +134,7 @@ class _Arrived(Exception):
 class _Replay(_InF64):
     def __init__(self, log: _Log, call: _Call, site: int, shift: Tensor) -> None:
         super().__init__(log)
-        self.call, self.site, self.shift = call, site, shift
+        self.asking, self.site, self.shift = call, site, shift
         self.stops, self.gates = iter(log.stops), enumerate(log.gates)
         self.targets: list[Tensor] = []
 
@@ -142,12 +143,12 @@ class _Replay(_InF64):
 
     def gate(self, x: Tensor) -> Tensor:
         site, logged = next(self.gates)
-        if site in self.call.cut:  # Pinned, yet open to the gradients that earlier calls take.
+        if site in self.asking.cut:  # Pinned, yet open to the gradients that earlier calls take.
             x = logged.detach() + (x - x.detach()).nan_to_num()
         return super().gate(x + self.shift if site == self.site else x)
 
     def differentiate(self, op: Op, question: Question) -> list[Tensor]:
-        if next(self.call_numbers) == self.call.number:
+        if next(self.call_numbers) == self.asking.number:
             self.targets += question.targets
             raise _Arrived
         return super().differentiate(op, question)

@@ -13,14 +13,15 @@ import torch
 from torch import Tensor
 
 from gradspec.backend import Feed
-from gradspec.ir.gradients import GradientRequest
-from gradspec.ir.graph import Block, Op, Program, Value
-from gradspec.ops import SIGNATURES
+from gradspec.ir.graph import Block, Op, Value
+from gradspec.ir.program import Program
+from gradspec.ir.requests import GradientRequest
+from gradspec.ir.table import SIGNATURES
 from gradspec.walker import Walker, fed_arrays
 from gradspec_backends.eager import tape
 from gradspec_backends.eager.kernels import CONSTANT_TO_GRADIENTS, KERNELS, normalize
 from gradspec_backends.eager.optimizers import OPTIMIZERS, Moments
-from gradspec_backends.eager.paths import Plan
+from gradspec_backends.eager.paths import StaticPaths
 from gradspec_backends.eager.tensors import TORCH_DTYPES, to_torch, widened
 
 Native: TypeAlias = Tensor | tuple[Tensor, ...]
@@ -46,9 +47,9 @@ class Interpreter(Walker):
     ops = KERNELS
     dtypes: ClassVar[Mapping[str, torch.dtype]] = TORCH_DTYPES
 
-    def __init__(self, program: Program, plan: Plan, memory: Memory) -> None:
+    def __init__(self, program: Program, paths: StaticPaths, memory: Memory) -> None:
         super().__init__(program)
-        self.plan = plan
+        self.paths = paths
         self.memory = memory
         self.independent: tuple[Value, ...] = ()
         """The carries and shards of the regions being run: inputs, to a gradient taken inside."""
@@ -76,9 +77,9 @@ class Interpreter(Walker):
     def bind(self, value: Value, native: Native) -> None:
         dtype = self.dtypes[value.type.dtype]
         native = _each(lambda x: x if x.dtype is dtype else x.to(dtype), native)
-        if value in self.plan.blocked or not value.type.is_float:
+        if value in self.paths.blocked or not value.type.is_float:
             native = _each(self.stop, native)
-        elif value in self.plan.gated:
+        elif value in self.paths.gated:
             native = _each(self.gate, native)
         self.values[value] = native
 
@@ -216,7 +217,7 @@ class Interpreter(Walker):
         request = GradientRequest.of(op)
         targets = self.get(request.targets)
         seeds = self.get(request.seeds) or [torch.ones_like(target) for target in targets]
-        asked = [v for v in wrt if v not in self.plan.blocked and v not in request.no_grad]
+        asked = [v for v in wrt if v not in self.paths.blocked and v not in request.no_grad]
         cut = [v for v in (*request.no_grad, *self.independent) if v.type.is_float]
         gates = [x for native in self.get(cut) for x in _tensors(native) if x.requires_grad]
         question = tape.Question(targets, seeds, self.get(asked), gates)
@@ -230,7 +231,7 @@ class Interpreter(Walker):
 
     def lower_minimize(self, op: Op) -> list[Tensor]:
         (rate,) = self.get(GradientRequest.of(op).learning_rate)
-        trained, optimizer = self.plan.trained[op], OPTIMIZERS[op.attrs["optimizer"]]
+        trained, optimizer = self.paths.trained[op], OPTIMIZERS[op.attrs["optimizer"]]
         for handle, gradient in zip(trained, self._gradients(op, trained), strict=True):
             before = self.memory.moments.get((op, handle), Moments())
             direction, after = optimizer(widened(gradient.detach()), before, op.attrs)

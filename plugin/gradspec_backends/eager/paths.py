@@ -6,18 +6,20 @@ They decide whether a program is `no_gradient`, and which parameters `minimize` 
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from gradspec.errors import NoGradient
-from gradspec.ir.gradients import GRADIENT_OPS, GradientRequest
-from gradspec.ir.graph import Block, Op, Program, Value
-from gradspec.ops import SIGNATURES
+from gradspec.errors import NoGradient, Unsupported
+from gradspec.ir.graph import Block, Op, Value
+from gradspec.ir.program import Program
+from gradspec.ir.requests import GradientRequest
+from gradspec.ir.table import SIGNATURES
 
 Node = Hashable
 """A value, or `(gradient op, node)` for that op's gradient at the node."""
 
+_REQUESTS = ("grad", "append_backward", "minimize")
 _NO_RULE = ("opaque", "target_assign")
 _BILINEAR = ("multiply", "matmul", "conv2d")
 _PIECEWISE_LINEAR = frozenset(
@@ -29,7 +31,7 @@ _PIECEWISE_LINEAR = frozenset(
 
 
 @dataclass
-class Plan:
+class StaticPaths:
     gated: set[Value] = field(default_factory=set)
     """The values at which some gradient is taken or cut."""
     blocked: set[Value] = field(default_factory=set)
@@ -38,13 +40,13 @@ class Plan:
     """The parameters that each `minimize` updates."""
 
 
-def plan_gradients(program: Program) -> Plan:
+def static_paths(program: Program) -> StaticPaths:
     """Raises `NoGradient` if some request needs an op that has no rule."""
-    paths = _Paths()
-    paths.plan.blocked.update(value for value in program.externals if value.stop_gradient)
-    paths.plan.blocked.update(s.handle for s in program.states.values() if s.stops_gradient)
-    paths.add_block(program.body)
-    return paths.plan
+    graph = _Graph()
+    graph.found.blocked.update(value for value in program.externals if value.stop_gradient)
+    graph.found.blocked.update(s.handle for s in program.states.values() if s.stops_gradient)
+    graph.add_block(program.body)
+    return graph.found
 
 
 class _Edge(NamedTuple):
@@ -55,14 +57,14 @@ class _Edge(NamedTuple):
     op: Op | None = None
 
 
-class _Paths:
+class _Graph:
     """Edges are added in program order, and a region's own only after its body.
 
     So a request sees just the ops before it, and the carries and shards around it as inputs.
     """
 
     def __init__(self) -> None:
-        self.plan = Plan()
+        self.found = StaticPaths()
         self.leaving: defaultdict[Node, list[_Edge]] = defaultdict(list)
         self.entering: defaultdict[Node, list[_Edge]] = defaultdict(list)
         self.enabled: list[Value] = []
@@ -70,12 +72,14 @@ class _Paths:
     def add_block(self, block: Block) -> None:
         self._note_flags(block.args)
         for op in block.ops:
+            if op.name not in (_REGION_LINKS if op.regions else SIGNATURES):
+                raise Unsupported(f"the oracle does not know the op {op.name}")
             for region in op.regions:
                 self.add_block(region)
-                if any(inner.name in GRADIENT_OPS for inner in region.walk()):
-                    self.plan.gated.update(region.args)
-                    self.plan.gated.update(o.result for o in region.ops if o.name == "all_sum")
-            if op.name in GRADIENT_OPS:
+                if any(inner.name in _REQUESTS for inner in region.walk()):
+                    self.found.gated.update(region.args)
+                    self.found.gated.update(o.result for o in region.ops if o.name == "all_sum")
+            if op.name in _REQUESTS:
                 self._add_request(op)
             else:
                 self._add(_region_edges(op) if op.regions else _op_edges(op))
@@ -84,7 +88,7 @@ class _Paths:
     def _note_flags(self, values: Iterable[Value]) -> None:
         for value in values:
             if value.stop_gradient:
-                self.plan.blocked.add(value)
+                self.found.blocked.add(value)
             elif value.stop_gradient is False:
                 self.enabled.append(value)
 
@@ -95,7 +99,7 @@ class _Paths:
 
     def _add_request(self, op: Op) -> None:
         request = GradientRequest.of(op)
-        self.plan.gated.update(request.wrt, request.no_grad)
+        self.found.gated.update(request.wrt, request.no_grad)
         sources = list(request.wrt)
         if op.name == "append_backward":  # Leaves inside regions are not among its operands.
             unstopped = self._downstream(sources, ())
@@ -109,12 +113,12 @@ class _Paths:
                 "which has no gradient rule"
             )
         if op.name == "minimize":
-            self.plan.trained[op] = [handle for handle in request.wrt if handle in active]
+            self.found.trained[op] = [handle for handle in request.wrt if handle in active]
         else:
             self._add(_backward_edges(op, edges))
 
     def _downstream(self, sources: Iterable[Node], no_grad: Iterable[Value]) -> set[Node]:
-        cut, pending = self.plan.blocked.union(no_grad), list(sources)
+        cut, pending = self.found.blocked.union(no_grad), list(sources)
         found: set[Node] = set()
         while pending:
             if (node := pending.pop()) not in found and node not in cut:
@@ -146,18 +150,29 @@ def _op_edges(op: Op) -> Iterator[_Edge]:
         yield from (_Edge(source, result, slope, op) for result in results)
 
 
+_Links = list[tuple[Sequence[Value], Sequence[Value]]]
+"""Pairs of lists, in which each value of the first is handed on as that of the second."""
+
+
+def _loop_links(initial: Sequence[Value], carries: Sequence[Value], op: Op) -> _Links:
+    yielded = op.regions[-1].results
+    return [(yielded, op.results), (initial, carries), (initial, op.results), (yielded, carries)]
+
+
+# The oracle does not ask an op's signature for these, so that a mistake there is not shared.
+_REGION_LINKS: dict[str, Callable[[Op], _Links]] = {
+    "if": lambda op: [(branch.results, op.results) for branch in op.regions],
+    "while": lambda op: _loop_links(op.operands, op.regions[1].args, op),
+    "for": lambda op: _loop_links(op.operands[1:], op.regions[0].args[1:], op),
+    "parallel_do": lambda op: [
+        (op.operands, op.regions[0].args),
+        (op.regions[0].results, op.results),
+    ],
+}
+
+
 def _region_edges(op: Op) -> Iterator[_Edge]:
-    body = op.regions[-1]
-    links = [(body.results, op.results)]
-    if op.name == "if":
-        links.append((op.regions[0].results, op.results))
-    elif op.name == "parallel_do":
-        links.append((op.operands, body.args))
-    else:
-        counted = op.name == "for"
-        initial, carries = op.operands[counted:], body.args[counted:]
-        links += [(initial, carries), (initial, op.results), (body.results, carries)]
-    for sources, dependents in links:
+    for sources, dependents in _REGION_LINKS[op.name](op):
         yield from (
             _Edge(a, b) for a, b in zip(sources, dependents, strict=True) if b.type.is_float
         )

@@ -10,7 +10,7 @@ from gradspec import Op
 from gradspec.errors import suggestion
 from gradspec_backends.faulty import autodiff, kernels, ordering, regions
 from gradspec_backends.faulty.fault import Fault, Function, around_kernel
-from gradspec_reference import Reference
+from gradspec_reference.backend import Reference
 
 __all__ = ["FAULTS", "Faulty"]
 

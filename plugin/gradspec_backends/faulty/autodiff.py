@@ -6,8 +6,9 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 
 from gradspec import Block, GradientRequest, NoGradient, Op, Value
-from gradspec.ir.gradients import loop_carries
+from gradspec.ir.control import loop_carries
 from gradspec.ir.graph import walk
+from gradspec.ir.requests import with_request
 from gradspec_backends.faulty.fault import (
     LOOPS,
     REQUESTS,
@@ -19,10 +20,9 @@ from gradspec_backends.faulty.fault import (
     faults_of,
     misreading,
     rule,
-    with_request,
 )
 from gradspec_reference.autodiff.activity import Activity
-from gradspec_reference.autodiff.requests import Rewriter, Scope
+from gradspec_reference.autodiff.requests import Differentiator, EarlierOps
 from gradspec_reference.autodiff.rules import same
 from gradspec_reference.autodiff.sweep import Sweep
 from gradspec_reference.runtime.containers import Elements
@@ -85,22 +85,26 @@ def _seeing_blocks(count: int) -> Injection:
     return around("requests", REQUESTS, lambda right, r, op, scope: right(r, op, scope[-count:]))
 
 
-def _partial_derivatives(right: Function, rewriter: Rewriter, op: Op, scope: Scope) -> list[Op]:
+def _partial_derivatives(
+    right: Function, differentiator: Differentiator, op: Op, scope: EarlierOps
+) -> list[Op]:
     request, ops = GradientRequest.of(op), []
     for value, result in zip(request.wrt, op.results, strict=True):
         others = tuple(other for other in request.wrt if other is not value)
         alone = request._replace(wrt=(value,), no_grad=request.no_grad + others)
-        ops += right(rewriter, replace(with_request(op, alone), results=(result,)), scope)
+        ops += right(differentiator, replace(with_request(op, alone), results=(result,)), scope)
     return ops
 
 
-def _keeping_no_grad(request: GradientRequest, rewriter: Rewriter) -> GradientRequest:
-    rewriter.frozen.update(request.no_grad)
+def _keeping_no_grad(request: GradientRequest, differentiator: Differentiator) -> GradientRequest:
+    differentiator.frozen.update(request.no_grad)
     return request
 
 
-def _without_inner_parameters(request: GradientRequest, rewriter: Rewriter) -> GradientRequest:
-    inner = {state.handle for state in rewriter.states.values() if state.declared_in}
+def _without_inner_parameters(
+    request: GradientRequest, differentiator: Differentiator
+) -> GradientRequest:
+    inner = {state.handle for state in differentiator.states.values() if state.declared_in}
     return request._replace(wrt=tuple(value for value in request.wrt if value not in inner))
 
 
@@ -164,7 +168,7 @@ FAULTS = [
         "no_grad_ignored",
         "`no_grad` cuts nothing.",
         "prune.no-grad",
-        misreading(lambda request, rewriter: request._replace(no_grad=())),
+        misreading(lambda request, differentiator: request._replace(no_grad=())),
     ),
     fault(
         "no_grad_persists",
@@ -176,7 +180,7 @@ FAULTS = [
         "seeds_ignored",
         "Every target is seeded with ones.",
         "grad.seeds",
-        misreading(lambda request, rewriter: request._replace(seeds=())),
+        misreading(lambda request, differentiator: request._replace(seeds=())),
     ),
     fault(
         "requested_values_cut_paths",

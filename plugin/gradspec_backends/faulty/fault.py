@@ -8,6 +8,8 @@ from functools import partial
 from typing import Any, TypeAlias
 
 from gradspec import GradientRequest, Op
+from gradspec.ir.requests import with_request
+from gradspec.ir.table import SIGNATURES
 from gradspec_reference.autodiff.activity import Activity
 from gradspec_reference.autodiff.rules import Rule
 from gradspec_reference.emitter import Emitter
@@ -18,8 +20,8 @@ from gradspec_reference.runtime.context import Context, plain
 Injection: TypeAlias = Callable[[Engine], Engine]
 Function: TypeAlias = Callable[..., Any]
 
-LOOPS = ("while", "for")
-REQUESTS = ("grad", "append_backward", "minimize")
+LOOPS = [op.name for op in SIGNATURES.values() if op.control and op.control.repeats]
+REQUESTS = [op.name for op in SIGNATURES.values() if op.requests_gradient]
 
 
 @dataclass(frozen=True)
@@ -68,23 +70,20 @@ def miscompiling(names: Iterable[str], wrong: Callable[[Emitter, Op], Op | None]
 
     def expansion(out: Emitter, op: Op) -> None:
         if last := wrong(out, op):
-            out.ops.append(last)
+            out.insert(last)
 
     return _editing("expansions", names, lambda _: expansion)
 
 
 def misreading(edit: Function, names: Iterable[str] = REQUESTS) -> Injection:
-    """The gradient ops act on `edit(request, rewriter)` in place of their request."""
+    """The gradient ops act on `edit(request, differentiator)` in place of their request."""
 
-    def wrong(right: Function, rewriter: Any, op: Op, scope: Any) -> Any:
-        return right(rewriter, with_request(op, edit(GradientRequest.of(op), rewriter)), scope)
+    def wrong(right: Function, differentiator: Any, op: Op, scope: Any) -> Any:
+        return right(
+            differentiator, with_request(op, edit(GradientRequest.of(op), differentiator)), scope
+        )
 
     return around("requests", names, wrong)
-
-
-def with_request(op: Op, request: GradientRequest) -> Op:
-    operands = tuple(value for group in request for value in group)
-    return replace(op, operands=operands, attrs={**op.attrs, "groups": tuple(map(len, request))})
 
 
 def activity(wrong: Callable[..., Activity]) -> Injection:

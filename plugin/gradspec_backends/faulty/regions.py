@@ -9,7 +9,8 @@ from typing import Any
 from torch import Tensor, zeros_like
 
 from gradspec import Block, Op, Value
-from gradspec.ir.graph import uses
+from gradspec.analysis.effects import has_effect
+from gradspec.ir.control import loop_carries
 from gradspec_backends.faulty.fault import (
     LOOPS,
     Function,
@@ -23,7 +24,7 @@ from gradspec_backends.faulty.fault import (
 )
 from gradspec_reference.autodiff.rules import same
 from gradspec_reference.autodiff.sweep import Sweep
-from gradspec_reference.dialect import has_effect
+from gradspec_reference.dialect import SIGNATURES
 from gradspec_reference.emitter import Emitter
 from gradspec_reference.runtime.containers import Stack, frames
 
@@ -88,7 +89,7 @@ def _last_trip_only(right: Function, sweep: Sweep, op: Op) -> Any:
 
 
 def _forgetting_later_uses(right: Function, sweep: Sweep, op: Op) -> Any:
-    later = {v: sweep.cotangents.pop(v) for v in set(uses(op)) if v in sweep.cotangents}
+    later = {v: sweep.cotangents.pop(v) for v in set(op.uses()) if v in sweep.cotangents}
     forward = right(sweep, op)
     sweep.cotangents = later | sweep.cotangents
     return forward
@@ -97,7 +98,7 @@ def _forgetting_later_uses(right: Function, sweep: Sweep, op: Op) -> Any:
 def _one_carry_at_a_time(out: Emitter, op: Op) -> Op:
     *condition, body = op.regions
     current: dict[Value, Value] = {}
-    for argument, yielded in zip(body.args[op.name == "for" :], body.results, strict=True):
+    for _, argument, yielded, _ in loop_carries(op):
         current[argument] = current.get(yielded, yielded)
     return replace(op, regions=(*condition, replace(body, results=tuple(current.values()))))
 
@@ -120,9 +121,9 @@ def _as_select(out: Emitter, op: Op) -> Op | None:
     (predicate,), (then, otherwise) = op.operands, op.regions
     selectable = all(v.type.kind == "tensor" and v.type.is_static for v in op.results)
     has_regions = any(inner.regions for inner in (*then.ops, *otherwise.ops))
-    if has_effect(op) or has_regions or predicate.type.rank or not selectable:
+    if has_effect(op, SIGNATURES) or has_regions or predicate.type.rank or not selectable:
         return op
-    out.ops += (*then.ops, *otherwise.ops)
+    out.ops.extend((*then.ops, *otherwise.ops))
     for a, b, result in zip(then.results, otherwise.results, op.results, strict=True):
         out.append("where", [predicate, a, b], [result])
     return None

@@ -2,19 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import jax
-import numpy as np
 
-from gradspec import Backend, Block, Executable, NoGradient, Program, Unsupported
-from gradspec.adapting.functional import EMULATED, FunctionalExecutable, Step
-from gradspec.adapting.refusals import Refusal, translating
-from gradspec.backend import Feed
-from gradspec.ir.gradients import requests_inner_leaf
-from gradspec.ir.types import Array
+from gradspec import Array, Backend, Executable, Feed, NoGradient, Program, Unsupported
+from gradspec.adapting import PureExecutable, Refusal, requests_inner_leaf, translating
 from gradspec_backends.jax.counting import backward_counts
 from gradspec_backends.jax.staging import StagedStep
 from gradspec_backends.jax.tracing import FORWARD_MODE, DrawCounter
@@ -43,7 +38,7 @@ class Jax(Backend):
     version = jax.__version__
     expectations = Path(__file__).with_name("expectations.yaml")
     emulated = {  # noqa: RUF012
-        **EMULATED,
+        **PureExecutable.EMULATED,
         **dict.fromkeys(FORWARD_MODE, "uses forward mode, since while_loop has no reverse mode"),
         "grad_in_region": "replays the outer ops inside the function that it differentiates",
         "grad_of_intermediate": "replays from the value, or from a zero added to it",
@@ -59,24 +54,23 @@ class Jax(Backend):
         return JaxExecutable(program, self._device)
 
 
-class JaxExecutable(FunctionalExecutable):
+class JaxExecutable(PureExecutable):
     def __init__(self, program: Program, device: Any) -> None:
         self._device = device
-        self._source = program
-        super().__init__(
-            DrawCounter(program).rewrite() if "dropout" in program.features else program
-        )
+        super().__init__(program)
 
-    def build(self, body: Block) -> Step:
-        self._staged = StagedStep(self._source, body)
+    def prepare(self, program: Program) -> Program:
+        draws = "dropout" in program.features
+        return super().prepare(DrawCounter(program).rewrite() if draws else program)
+
+    def build(self, program: Program) -> Callable[..., Sequence[Any]]:
+        forward_mode = not FORWARD_MODE.isdisjoint(self.program.features)
+        self._staged = StagedStep(program, forward_mode)
         return self._staged
 
     def to_engine(self, array: Array) -> Any:
         with jax.enable_x64(True):
             return jax.device_put(array, self._device)
-
-    def to_numpy(self, tensor: Any) -> Array:
-        return np.asarray(tensor)
 
     def run(self, feed: Feed, fetch: Sequence[str]) -> Mapping[str, Array]:
         with jax.enable_x64(True), jax.default_device(self._device), translating(REFUSALS):
@@ -89,11 +83,11 @@ class JaxExecutable(FunctionalExecutable):
         return str(self._jaxpr())
 
     def op_counts(self) -> Mapping[str, int]:
-        if not FORWARD_MODE.isdisjoint(self._source.features):
+        if not FORWARD_MODE.isdisjoint(self.program.features):
             raise Unsupported("JAX builds no backward for while_loop")
-        if "parallel_do" in self._source.features:
+        if "parallel_do" in self.program.features:
             raise Unsupported("on one device, each place has a backward of its own")
-        if requests_inner_leaf(self._source.body):
+        if requests_inner_leaf(self.program):
             raise Unsupported("a value inside a region cannot be an argument of jax.vjp")
         if self._staged.ranges:
             raise Unsupported("JAX cannot trace a shape that depends on a value before a run")

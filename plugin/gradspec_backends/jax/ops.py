@@ -11,7 +11,7 @@ import jax
 import jax.numpy as jnp
 from jax import lax
 
-from gradspec.ir.types import numpy_dtype
+from gradspec.adapting import numpy_dtype
 
 Tensor: TypeAlias = Any
 Pair: TypeAlias = tuple[int, int]

@@ -9,9 +9,7 @@ import jax
 import numpy as np
 
 from gradspec import Block, Op, Program, Value
-from gradspec.adapting.replay import outline_gradients
-from gradspec.ir.graph import uses
-from gradspec.ir.types import numpy_dtype
+from gradspec.adapting import numpy_dtype, outline_gradients
 from gradspec_backends.jax.tracing import Function, Tracer
 
 Bounds: TypeAlias = tuple[tuple[float, ...], ...]
@@ -23,13 +21,13 @@ class StagedStep:
     That is the only op whose size depends on a value. A program without one has a single stage.
     """
 
-    def __init__(self, program: Program, body: Block) -> None:
-        self._program, self._body = program, body
+    def __init__(self, program: Program, forward_mode: bool) -> None:
+        self._program, self._forward_mode = program, forward_mode
         self.ranges = [
-            op for op in body.ops if op.name == "arange" and not op.result.type.is_static
+            op for op in program.body.ops if op.name == "arange" and not op.result.type.is_static
         ]
         self._stages: dict[Bounds, Function] = {}
-        Tracer.check(Program(outline_gradients(body, Tracer.signatures), {}, ()))
+        Tracer.check(outline_gradients(program))
 
     def __call__(self, *args: Any) -> list[Any]:
         known: Bounds = ()
@@ -41,7 +39,7 @@ class StagedStep:
         """Of the first stage, with each dynamic size taken as 1."""
         specs = [
             jax.ShapeDtypeStruct([1 if n is None else n for n in t.shape], numpy_dtype(t.dtype))
-            for t in (arg.type for arg in self._body.args)
+            for t in (arg.type for arg in self._program.inputs.values())
         ]
         return jax.make_jaxpr(self._stage(()))(*specs).jaxpr
 
@@ -49,12 +47,18 @@ class StagedStep:
         """The function that gives the next `arange`'s bounds or, after the last, the results."""
         if known not in self._stages:
             fixed = dict(zip(self.ranges, known, strict=False))
-            ops = (new for op in self._body.ops for new in _with_bounds(op, fixed.get(op)))
-            block = replace(self._body, ops=tuple(ops))
+            body = self._program.body
+            ops = (new for op in body.ops for new in _with_bounds(op, fixed.get(op)))
+            stage = replace(self._program, body=replace(body, ops=tuple(ops)))
             if len(known) < len(self.ranges):
-                block = _computing(block, self.ranges[len(known)].operands)
-            outlined = outline_gradients(block, Tracer.signatures)
-            self._stages[known] = jax.jit(Tracer(self._program).function(outlined))
+                bounds = _computing(stage.body, self.ranges[len(known)].operands)
+                stage = replace(stage, body=bounds, output_names=("start", "stop", "step"))
+            outlined = outline_gradients(stage)
+
+            def step(*inputs: Any) -> list[Any]:
+                return Tracer(outlined, self._forward_mode).call(inputs)
+
+            self._stages[known] = jax.jit(step)
         return self._stages[known]
 
 
@@ -73,6 +77,6 @@ def _computing(block: Block, results: tuple[Value, ...]) -> Block:
     needed, ops = set(results), []
     for op in reversed(block.ops):
         if not needed.isdisjoint(op.results):
-            needed.update(uses(op))
+            needed.update(op.uses())
             ops.append(op)
     return Block(block.args, tuple(reversed(ops)), results)

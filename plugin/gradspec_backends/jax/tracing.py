@@ -9,18 +9,18 @@ import jax
 import jax.numpy as jnp
 from jax import lax
 
-from gradspec import Block, Op, Program, Value, Walker
-from gradspec.adapting.functional import PURE_SIGNATURES
-from gradspec.adapting.rewriter import Rewriter
-from gradspec.ir.types import Type
-from gradspec.ops.signature import Operand, Signature
+from gradspec import Block, Op, Program, Type, Value, Walker
+from gradspec.adapting import Operand, Rewriter, Signature
 from gradspec_backends.jax.counting import scope_of
 from gradspec_backends.jax.ops import OPS, Tensor
 
 Function: TypeAlias = Callable[..., list[Tensor]]
 
 KEYED_DROPOUT = Signature(
-    "keyed_dropout", "", "`dropout` with a seed.", (Operand("x"), Operand("draw"))
+    "keyed_dropout",
+    "`dropout` with a seed.",
+    (Operand("x"), Operand("draw", shared=False)),
+    infer=lambda x, draw, **attrs: x,
 )
 
 FORWARD_MODE = frozenset({"grad_through_while", "grad_through_dynamic_for"})
@@ -30,21 +30,24 @@ FORWARD_MODE = frozenset({"grad_through_while", "grad_through_dynamic_for"})
 class DrawCounter(Rewriter):
     """Seeds each `dropout` from a counter in the state, since JAX has no stateful generator."""
 
+    adds = (KEYED_DROPOUT,)
+
     def __init__(self, program: Program) -> None:
         super().__init__(program)
         self.counter = self.variable("<draws>", Type("i64"))
 
     def lower_dropout(self, op: Op) -> Sequence[Value]:
-        draw = self.emit("add", self.emit("read_state", self.counter), 1)
-        operands = (*self.get(op.operands), self.emit("assign", self.counter, draw))
-        return self.append(
-            Op("keyed_dropout", operands, (Value(op.result.type),), op.attrs)
-        ).results
+        draw = self.out.emit("add", self.out.emit("read_state", self.counter), 1)
+        operands = (*self.get(op.operands), self.out.emit("assign", self.counter, draw))
+        return self.out.infer("keyed_dropout", *operands, **op.attrs)
 
 
 class Tracer(Walker):
     ops = OPS
-    signatures = PURE_SIGNATURES | {"keyed_dropout": KEYED_DROPOUT}
+
+    def __init__(self, program: Program, forward_mode: bool) -> None:
+        super().__init__(program)
+        self.forward_mode = forward_mode
 
     def bind(self, value: Value, native: Any) -> None:
         super().bind(value, lax.stop_gradient(native) if value.stop_gradient else native)
@@ -58,7 +61,7 @@ class Tracer(Walker):
         captured = {value: self.values[value] for value in block.captures()}
 
         def call(*args: Tensor) -> list[Tensor]:
-            tracer = Tracer(self.program)
+            tracer = Tracer(self.program, self.forward_mode)
             tracer.values.update(captured)
             return tracer.block(block, args)
 
@@ -85,7 +88,7 @@ class Tracer(Walker):
     def lower_vjp(self, op: Op) -> Any:
         operands, function = self.get(op.operands), self.function(op.regions[0])
         primals, seeds = operands[: len(op.results)], operands[len(op.results) :]
-        if FORWARD_MODE.isdisjoint(self.program.features):
+        if not self.forward_mode:
             return jax.vjp(function, *primals)[1](seeds)
 
         def weighted(*args: Tensor) -> Tensor:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import ctypes
 import os
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -15,12 +15,8 @@ import onnxruntime
 from onnx import helper, printer
 from onnxruntime.capi import onnxruntime_pybind11_state as errors
 
-from gradspec import Backend, BadFeed, EndOfData, Executable, Program, Unsupported
-from gradspec.adapting.places import unroll_places
-from gradspec.adapting.purity import thread_effects
-from gradspec.backend import Feed
-from gradspec.ir.types import Array
-from gradspec.walker import fed_arrays
+from gradspec import Array, Backend, BadFeed, Executable, Program, Unsupported
+from gradspec.adapting import PureExecutable
 from gradspec_backends.onnxruntime.export import Exporter
 
 __all__ = ["OnnxRuntime"]
@@ -50,52 +46,35 @@ class OnnxRuntime(Backend):
         return OnnxExecutable(program, self.provider)
 
 
-class OnnxExecutable(Executable):
-    """Passes the state and the batches through the model, as inputs and outputs."""
+class OnnxExecutable(PureExecutable):
+    buffers_arrays = False
+    checks_shapes = False
 
     def __init__(self, program: Program, provider: str | None) -> None:
-        self.program = program
-        self.pure = thread_effects(unroll_places(program))
-        self.model = Exporter(program).model(self.pure.body)
+        self.provider = provider
+        super().__init__(program)
+
+    def build(self, program: Program) -> Callable[..., Sequence[Array]]:
+        self.model = Exporter(program).model()
         options = onnxruntime.SessionOptions()
         if hasattr(os, "sched_getaffinity"):  # Its default counts cores that we may not have.
             options.intra_op_num_threads = len(os.sched_getaffinity(0))
         with _translated_errors():
             self.session = onnxruntime.InferenceSession(
-                self.model.SerializeToString(), options, [provider], enable_fallback=False
+                self.model.SerializeToString(), options, [self.provider], enable_fallback=False
             )
-        self.states = {name: state.initial for name, state in program.states.items()}
-        self.streams = {name: iter(reader.batches) for name, reader in program.readers.items()}
+        return self._call
 
-    def run(self, feed: Feed, fetch: Sequence[str]) -> Mapping[str, Array]:
-        program, fed = self.program, fed_arrays(self.program, feed)
-        arrays = [fed[value] for value in (*program.inputs.values(), *program.lengths.values())]
-        arrays += [*self.states.values(), *map(self._next, self.pure.reads)]
+    def _call(self, *arrays: Array) -> list[Array]:
         names = (declared.name for declared in self.model.graph.input)
         inputs = dict(zip(names, arrays, strict=True))
         with _translated_errors():
-            if "bf16" in program.features:
-                results = _run_with_bf16(self.session, inputs)
-            else:
-                results = self.session.run(None, inputs)
-        outputs = dict(zip(program.output_names, results, strict=False))
-        self.states = dict(zip(program.states, results[len(outputs) :], strict=True))
-        return {name: outputs[name] for name in fetch}
-
-    def state(self) -> Mapping[str, Array]:
-        return self.states
-
-    def rewind(self, reader: str) -> None:
-        self.streams[reader] = iter(self.program.readers[reader].batches)
+            if "bf16" in self.program.features:
+                return _run_with_bf16(self.session, inputs)
+            return list(self.session.run(None, inputs))
 
     def dump(self) -> str:
         return str(printer.to_text(self.model))
-
-    def _next(self, reader: str) -> Array:
-        batch = next(self.streams[reader], None)
-        if batch is None:
-            raise EndOfData(f"reader {reader} has no batch left")
-        return batch
 
 
 def _run_with_bf16(session: Any, inputs: Mapping[str, Array]) -> list[Array]:

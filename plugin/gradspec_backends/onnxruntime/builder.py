@@ -10,8 +10,8 @@ from typing import Any, TypeAlias
 import numpy as np
 from onnx import helper, numpy_helper
 
-from gradspec import Type
-from gradspec.ir.types import Array, numpy_dtype
+from gradspec import Array, Type
+from gradspec.adapting import numpy_dtype
 
 Input: TypeAlias = "Symbol | Array | Sequence[int] | int | None"
 """Python integers become `int64` constants, and None leaves an optional input out."""

@@ -9,8 +9,7 @@ from typing import Any
 import numpy as np
 from onnx import helper
 
-from gradspec import Block, Op, Type, Value, Walker
-from gradspec.adapting.functional import PURE_SIGNATURES
+from gradspec import Op, Type, Value, Walker
 from gradspec_backends.onnxruntime.builder import Builder, Symbol, Tensor, node, onnx_dtype, typed
 from gradspec_backends.onnxruntime.ops import OPS, cast
 
@@ -19,13 +18,11 @@ OPSET = 22
 
 class Exporter(Walker):
     ops = OPS
-    signatures = PURE_SIGNATURES
 
-    def model(self, body: Block) -> Any:
-        """A model whose inputs are the block's arguments, and whose outputs are its results."""
+    def model(self) -> Any:
         self.builder = Builder()
-        inputs = self._arguments(body.args)
-        graph = self.builder.graph(inputs, partial(self.block, body, inputs))
+        inputs = self._arguments(self.program.externals)
+        graph = self.builder.graph(inputs, partial(self.call, inputs))
         return helper.make_model_gen_version(graph, opset_imports=[helper.make_opsetid("", OPSET)])
 
     def bind(self, value: Value, native: Symbol) -> None:
@@ -50,7 +47,7 @@ class Exporter(Walker):
         return self._loop(op, [cast(trips, "i64"), None, *initial])
 
     def _loop(self, op: Op, inputs: Sequence[Symbol | None]) -> Sequence[Symbol]:
-        counted = op.name == "for"
+        counted = inputs[0] is not None
         index, going, *args = self._arguments(
             [Value(Type("i64")), Value(Type("bool")), *op.results]
         )

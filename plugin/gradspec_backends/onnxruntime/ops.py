@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from gradspec import Type
-from gradspec.ir.types import numpy_dtype
+from gradspec.adapting import numpy_dtype
 from gradspec_backends.onnxruntime.builder import Input, Symbol, Tensor, node, onnx_dtype, typed
 
 Lowering: TypeAlias = Callable[..., Any]

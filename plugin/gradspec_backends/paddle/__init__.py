@@ -7,7 +7,7 @@ from pathlib import Path
 import paddle
 
 from gradspec import Backend, Executable, Program
-from gradspec.adapting.places import unroll_places
+from gradspec.adapting import unroll_places
 from gradspec_backends.paddle.builder import Builder
 from gradspec_backends.paddle.executable import PaddleExecutable
 from gradspec_backends.paddle.legacy import LegacyBuilder

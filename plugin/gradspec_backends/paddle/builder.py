@@ -9,10 +9,8 @@ import numpy as np
 import paddle
 import paddle.nn.functional as F
 
-from gradspec import Block, GradientRequest, Op, Program, Type, Unsupported, Value, Walker
-from gradspec.adapting.places import SHARD
-from gradspec.ir.types import NUMPY_NAMES, Array
-from gradspec.ops import SIGNATURES, Signature
+from gradspec import Array, Block, GradientRequest, Op, Program, Type, Unsupported, Value, Walker
+from gradspec.adapting import numpy_dtype
 from gradspec_backends.paddle.arrays import still_read
 from gradspec_backends.paddle.ops import ARITHMETIC, OPS, array_index
 
@@ -27,7 +25,6 @@ OPTIMIZERS: dict[str, Callable[..., Any]] = {
 
 class Builder(Walker):
     ops = OPS
-    signatures: ClassVar[Mapping[str, Signature]] = {**SIGNATURES, "shard": SHARD}
     unsupported: ClassVar[Mapping[str, str]] = {
         "reader": "PIR has no reader op; its DataLoader feeds from Python",
     }
@@ -41,7 +38,7 @@ class Builder(Walker):
         self.feed_names = {value: f"input_{k}" for k, value in enumerate(program.externals)}
         self.state_names = {s.handle: f"state_{k}" for k, s in enumerate(program.states.values())}
         self.loaders: dict[str, Any] = {}
-        self._still_read = set(still_read(program.body))
+        self._still_read = set(still_read(program))
         self._sparse_tables = {op.operands[0] for op in program.walk() if op.attrs.get("sparse")}
 
     def build(self) -> dict[str, Any]:
@@ -101,7 +98,7 @@ class Builder(Walker):
         (fill,), shape = op.operands, list(op.attrs["shape"])
         if fill.literal is None:  # paddle.full gives its fill value no gradient.
             return [paddle.broadcast_to(self.values[fill], shape)]
-        return [paddle.full(shape, self.values[fill].item(), NUMPY_NAMES[fill.type.dtype])]
+        return [paddle.full(shape, self.values[fill].item(), numpy_dtype(fill.type.dtype).name)]
 
     # Arrays
 
@@ -113,7 +110,7 @@ class Builder(Walker):
         ]
 
     def lower_array(self, op: Op) -> Sequence[Any]:
-        array = paddle.tensor.create_array(NUMPY_NAMES[op.result.type.dtype])
+        array = paddle.tensor.create_array(numpy_dtype(op.result.type.dtype).name)
         array.stop_gradient = not op.result.type.is_float
         return [array]
 
@@ -172,7 +169,7 @@ class Builder(Walker):
             # The executable loads the initial value into the scope, as from a checkpoint.
             zeros = paddle.nn.initializer.Constant(0)
             attr = paddle.ParamAttr(self.state_names[handle], zeros, trainable=state.trainable)
-            shape, dtype = list(state.type.shape), NUMPY_NAMES[state.type.dtype]
+            shape, dtype = list(state.type.shape), numpy_dtype(state.type.dtype).name
             self.bind(handle, paddle.static.create_parameter(shape, dtype, attr=attr))
         return self.values[handle]
 
@@ -262,6 +259,6 @@ class Builder(Walker):
 
 def placeholder(name: str, type: Type) -> Any:
     shape = [-1 if n is None else n for n in type.shape]
-    data = paddle.static.data(name, shape, NUMPY_NAMES[type.dtype])
+    data = paddle.static.data(name, shape, numpy_dtype(type.dtype).name)
     data.stop_gradient = not type.is_float
     return data

@@ -9,11 +9,8 @@ from typing import Any
 import numpy as np
 import paddle
 
-from gradspec import BadFeed, EndOfData, Executable, NoGradient, Program, Unsupported
-from gradspec.adapting.refusals import Refusal, translating
-from gradspec.backend import Feed
-from gradspec.ir.types import Array, numpy_dtype
-from gradspec.walker import fed_arrays
+from gradspec import Array, BadFeed, EndOfData, Executable, Feed, NoGradient, Program, Unsupported
+from gradspec.adapting import Refusal, fed_arrays, numpy_dtype, translating
 from gradspec_backends.paddle.builder import Builder
 
 LIMITS = {

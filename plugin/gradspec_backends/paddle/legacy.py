@@ -7,8 +7,7 @@ from typing import Any, ClassVar
 
 import paddle
 
-from gradspec import Op, Program
-from gradspec.ir.types import Array
+from gradspec import Array, Op, Program
 from gradspec_backends.paddle.builder import Builder, placeholder
 
 COPIED_CARRIES = "copies each carry's initial value, which the legacy while_loop overwrites"

@@ -10,7 +10,7 @@ import paddle
 import paddle.nn.functional as F
 from paddle.tensor.manipulation import tensor_array_to_tensor
 
-from gradspec.ir.types import NUMPY_NAMES
+from gradspec.adapting import numpy_dtype
 
 ARITHMETIC: dict[str, Callable[..., Any]] = {
     "add": operator.add,
@@ -115,7 +115,7 @@ def _shard(x: Any, places: int, place: int) -> Any:
 
 
 def _astype(x: Any, dtype: str) -> Any:
-    cast = paddle.cast(x, NUMPY_NAMES[dtype])
+    cast = paddle.cast(x, numpy_dtype(dtype).name)
     return paddle.assign(x) if cast is x else cast
 
 
@@ -165,7 +165,7 @@ def _target_assign(rows: Any, lengths: Any, match: Any, mismatch: Any, weight_dt
     filler = paddle.zeros_like(_sum(rows, axis=0, keepdim=True)) + mismatch
     chosen = paddle.where(matched, starts + match + 1, paddle.zeros_like(match))
     out = _take(paddle.concat([filler, rows]), chosen, 0)
-    return opaque(out), paddle.cast(matched, NUMPY_NAMES[weight_dtype])
+    return opaque(out), paddle.cast(matched, numpy_dtype(weight_dtype).name)
 
 
 SAME_NAME = """floor_divide remainder maximum minimum abs square sign sqrt exp expm1 log

@@ -9,14 +9,19 @@ from typing import Any
 
 import tensorflow as tf
 
-from gradspec import Backend, BadFeed, EndOfData, Executable, NoGradient, Program, Type, Unsupported
-from gradspec.adapting.places import unroll_places
-from gradspec.adapting.refusals import Refusal, translating
-from gradspec.backend import Feed
-from gradspec.ir.gradients import requests_inner_leaf
-from gradspec.ir.graph import Reader
-from gradspec.ir.types import Array
-from gradspec.walker import fed_arrays
+from gradspec import (
+    Array,
+    Backend,
+    BadFeed,
+    EndOfData,
+    Executable,
+    Feed,
+    NoGradient,
+    Program,
+    Type,
+    Unsupported,
+)
+from gradspec.adapting import Refusal, fed_arrays, requests_inner_leaf, translating, unroll_places
 from gradspec_backends.tensorflow.ops import OPS, tf_dtype
 from gradspec_backends.tensorflow.tracing import Tracer
 
@@ -62,7 +67,9 @@ class TensorFlowExecutable(Executable):
         Tracer.check(unrolled)
         self.tracer = Tracer(unrolled)
         self.fed = (*program.inputs.values(), *program.lengths.values())
-        self.datasets = {name: _dataset(reader) for name, reader in program.readers.items()}
+        self.datasets = {
+            name: _dataset(reader.batches, reader.type) for name, reader in program.readers.items()
+        }
         self.iterators = {name: iter(dataset) for name, dataset in self.datasets.items()}
         signature = [
             [_spec(value.type) for value in self.fed],
@@ -89,7 +96,7 @@ class TensorFlowExecutable(Executable):
     def op_counts(self) -> Mapping[str, int]:
         if "parallel_do" in self.program.features:
             raise Unsupported("TensorFlow has no parallel region, and differentiates each place")
-        if requests_inner_leaf(self.program.body):
+        if requests_inner_leaf(self.program):
             raise Unsupported("tf.gradients cannot request a leaf that stands inside a region")
         names = (node.name for _, nodes in self._graphs() for node in nodes)
         differentiated = {scope for name in names for scope in BACKWARD_NODE.findall(name)}
@@ -117,7 +124,5 @@ def _spec(type: Type) -> Any:
     return tf.TensorSpec(type.shape, tf_dtype(type.dtype))
 
 
-def _dataset(reader: Reader) -> Any:
-    return tf.data.Dataset.from_generator(
-        reader.batches.__iter__, output_signature=_spec(reader.type)
-    )
+def _dataset(batches: Sequence[Array], type: Type) -> Any:
+    return tf.data.Dataset.from_generator(batches.__iter__, output_signature=_spec(type))

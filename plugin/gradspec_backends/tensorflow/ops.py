@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 import tensorflow as tf
 
 from gradspec import Type
-from gradspec.ir.types import NUMPY_NAMES
+from gradspec.adapting import numpy_dtype
 
 Tensor: TypeAlias = Any
 Lowering: TypeAlias = Callable[..., Tensor]
@@ -17,7 +17,7 @@ Pair: TypeAlias = tuple[int, int]
 
 
 def tf_dtype(dtype: str) -> Any:
-    return tf.as_dtype(NUMPY_NAMES[dtype])
+    return tf.as_dtype(numpy_dtype(dtype).name)
 
 
 def count(x: Tensor, axes: Sequence[int]) -> Tensor:

@@ -11,7 +11,7 @@ from typing import Any, TypeAlias
 import numpy as np
 import tensorflow as tf
 
-from gradspec.ir.types import Array
+from gradspec import Array
 from gradspec_backends.tensorflow.ops import Tensor
 
 Update: TypeAlias = Callable[[Tensor, Tensor], object]

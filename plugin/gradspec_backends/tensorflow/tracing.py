@@ -8,15 +8,12 @@ from typing import Any
 import tensorflow as tf
 
 from gradspec import GradientRequest, Op, Program, Value, Walker
-from gradspec.adapting.places import SHARD
-from gradspec.ops import SIGNATURES
 from gradspec_backends.tensorflow.ops import OPS, Tensor, affine, count
 from gradspec_backends.tensorflow.optimizers import OPTIMIZERS, Update, new_variable
 
 
 class Tracer(Walker):
     ops = OPS
-    signatures = {**SIGNATURES, "shard": SHARD}  # noqa: RUF012
 
     def __init__(self, program: Program) -> None:
         super().__init__(program)
@@ -31,8 +28,7 @@ class Tracer(Walker):
         reads = [op for op in program.body.ops if op.name == "read"]
         self.batches = {op: iterators[op.attrs["reader"]].get_next() for op in reads}
         with tf.control_dependencies(list(self.batches.values())):
-            self.bind_all((*program.inputs.values(), *program.lengths.values()), inputs)
-            return self.block(program.body)
+            return self.call(inputs)
 
     def lower(self, op: Op) -> Sequence[Tensor]:
         with tf.name_scope(self.scopes[op]):
@@ -71,7 +67,7 @@ class Tracer(Walker):
 
     def lower_batch_norm(self, op: Op) -> Sequence[Tensor]:
         attrs = op.attrs
-        x, *stored, scale, bias = SIGNATURES[op.name].arguments(self.get(op.operands), attrs)
+        x, *stored, scale, bias = self.signatures[op.name].arguments(self.get(op.operands), attrs)
         axes = [axis for axis in range(x.shape.rank) if axis != 1]
         per_channel = [-1, *[1] * (x.shape.rank - 2)]
 
@@ -87,7 +83,7 @@ class Tracer(Walker):
         mean, var = tf.nn.moments(x, axes)
         n = tf.cast(count(x, axes), x.dtype)
         kept = var * n / tf.maximum(n - 1, 1) if attrs["unbiased"] else var
-        moves = n > attrs["skip_single"] * 1.0
+        moves = n > (1.0 if attrs["skip_single"] else 0.0)
         for variable, batch in zip(stored, (mean, kept), strict=True):
             moved = attrs["momentum"] * variable + (1 - attrs["momentum"]) * batch
             variable.assign(tf.where(moves, moved, variable))
@@ -105,6 +101,7 @@ class Tracer(Walker):
         condition, body = op.regions
         return self._loop(
             op,
+            op.operands,
             lambda _, carries: _scalar(*self.block(condition, carries)),
             lambda _, carries: self.block(body, carries),
         )
@@ -113,17 +110,21 @@ class Tracer(Walker):
         [body] = op.regions
         trips = tf.cast(_scalar(self.values[op.operands[0]]), tf.int64)
         return self._loop(
-            op, lambda i, _: i < trips, lambda i, carries: self.block(body, [i, *carries])
+            op,
+            op.operands[1:],
+            lambda i, _: i < trips,
+            lambda i, carries: self.block(body, [i, *carries]),
         )
 
-    def _loop(self, op: Op, condition: Any, body: Any) -> Sequence[Tensor]:
+    def _loop(
+        self, op: Op, initial: Sequence[Value], condition: Any, body: Any
+    ) -> Sequence[Tensor]:
         """A `tf.while_loop` over an index and the carries; it takes no loop without variables."""
-        initial = self.get(op.operands[op.name == "for" :])
         shapes = [value.type.shape if value.type.kind == "tensor" else None for value in op.results]
         _, *results = tf.while_loop(
             lambda i, *carries: condition(i, carries),
             lambda i, *carries: [i + 1, *body(i, carries)],
-            [tf.constant(0, tf.int64), *initial],
+            [tf.constant(0, tf.int64), *self.get(initial)],
             shape_invariants=[tf.TensorShape(shape) for shape in [(), *shapes]],
         )
         return list(results)

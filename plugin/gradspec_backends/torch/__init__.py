@@ -2,19 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
 
-from gradspec import Backend, Block, Executable, NoGradient, Program, Unsupported
-from gradspec.adapting.functional import EMULATED, FunctionalExecutable, Step
-from gradspec.adapting.refusals import Refusal, translating
-from gradspec.adapting.replay import outline_gradients
-from gradspec.backend import Feed
-from gradspec.ir.types import Array, numpy_dtype
+from gradspec import Array, Backend, Executable, Feed, NoGradient, Program, Unsupported
+from gradspec.adapting import PureExecutable, Refusal, numpy_dtype, outline_gradients, translating
 from gradspec_backends.torch.writer import GLOBALS, Writer
 
 NO_COMPILER = "none"
@@ -59,7 +55,7 @@ class Torch(Backend):
         "shape_changing_carry": "the carries of while_loop keep their shape",
     }
     emulated = {  # noqa: RUF012
-        **EMULATED,
+        **PureExecutable.EMULATED,
         **REPLAYED,
         "aliased_result": "clones it, since a region may not yield an input or one tensor twice",
         "aliased_view": "clones it, since a region's inputs and results may not share memory",
@@ -82,20 +78,20 @@ class Torch(Backend):
         return TorchExecutable(program, self._device, self.compiler)
 
 
-class TorchExecutable(FunctionalExecutable):
+class TorchExecutable(PureExecutable):
     def __init__(self, program: Program, device: torch.device, compiler: str) -> None:
         self._device, self._compiler = device, compiler
         super().__init__(program)
 
-    def build(self, body: Block) -> Step:
+    def build(self, program: Program) -> Callable[..., Sequence[Any]]:
         if not self.program.features.isdisjoint(REPLAYED):
-            body = outline_gradients(
-                body, Writer.signatures, lambda request, depth: bool(depth or request.no_grad)
+            program = outline_gradients(
+                program, lambda request, depth: bool(depth or request.no_grad)
             )
-        self._source = Writer(self.program, body).source
+        self._source = Writer(program, self.program.features).source
         namespace: dict[str, Any] = {**GLOBALS, "device": self._device}
         exec(compile(self._source, "<step>", "exec"), namespace)
-        step: Step = namespace["step"]
+        step: Callable[..., Sequence[Any]] = namespace["step"]
         return (
             step if self._compiler == NO_COMPILER else torch.compile(step, backend=self._compiler)
         )

@@ -15,8 +15,7 @@ from typing import Any
 import torch
 
 from gradspec import Block, GradientRequest, Op, Program, Value, Walker
-from gradspec.adapting.functional import PURE_SIGNATURES
-from gradspec.ir.features import view_bases
+from gradspec.adapting import view_bases
 from gradspec_backends.torch import runtime
 from gradspec_backends.torch.ops import DTYPES, OPERATORS, OPS
 
@@ -35,19 +34,20 @@ class Code(str):
 
 class Writer(Walker):
     ops = OPS
-    signatures = PURE_SIGNATURES
 
-    def __init__(self, program: Program, body: Block) -> None:
+    def __init__(self, program: Program, features: frozenset[str]) -> None:
+        """`features` are those of the source, before its gradients were outlined."""
         super().__init__(program)
         self.lines: list[str] = []
         self.depth = 0
         self.in_region = False
         self.numbers = count()
-        self.bases = view_bases(body.walk())
-        self.leaves = _leaves(body) if "gradient" in program.features else set()
-        self.create_graph = "higher_order" in program.features
-        with self.function("step", body.args):
-            self.write(f"return {self.block(body, self.get(body.args))}")
+        self.bases = view_bases(program)
+        self.leaves = _leaves(program) if "gradient" in features else set()
+        self.create_graph = "higher_order" in features
+        inputs = list(program.inputs.values())
+        with self.function("step", inputs):
+            self.write(f"return {self.call(self.get(inputs))}")
 
     @property
     def source(self) -> str:
@@ -87,7 +87,7 @@ class Writer(Walker):
             return [self._operator(op)]
         if hasattr(self, f"lower_{op.name}"):
             return super().lower(op)
-        _, attrs = self.table_entry(op)
+        _, attrs = self.table_entry(op, self.program.dialect)
         arguments = self.signatures[op.name].arguments(self.get(op.operands), op.attrs)
         words = [*map(repr, arguments), *(f"{key}={attrs[key]!r}" for key in sorted(attrs))]
         call = f"{op.name}({', '.join(words)})"
@@ -117,12 +117,12 @@ class Writer(Walker):
     # Regions
 
     def lower_if(self, op: Op) -> Sequence[Code]:
-        with self._entering(op, _captures(op)) as ((predicate,), captured):
-            then, otherwise = (self._region("branch", block, _captures(op)) for block in op.regions)
+        with self._entering(op, op.captures()) as ((predicate,), captured):
+            then, otherwise = (self._region("branch", block, op.captures()) for block in op.regions)
         return self.unpack(f"torch.cond{(predicate, then, otherwise, captured)}", len(op.results))
 
     def lower_while(self, op: Op) -> Sequence[Code]:
-        (condition, body), outer = op.regions, _captures(op)
+        (condition, body), outer = op.regions, op.captures()
         with self._entering(op, outer) as (initial, captured):
             with self.function(test := self.name("test"), [*condition.args, *outer]):
                 self.block(condition, self.get(condition.args))
@@ -132,7 +132,7 @@ class Writer(Walker):
 
     def lower_for(self, op: Op) -> Sequence[Code]:
         trips, (body,) = op.operands[0], op.regions
-        outer = list(dict.fromkeys([trips, *_captures(op)]))
+        outer = list(dict.fromkeys([trips, *op.captures()]))
         with self._entering(op, outer) as (operands, captured):
             with self.function(test := self.name("test"), [*body.args, *outer]):
                 self.write(f"return {self.values[body.args[0]]} < {self.values[trips]}")
@@ -163,8 +163,8 @@ class Writer(Walker):
         """What a region yields, cloned where it shares memory with an input or another result."""
         taken = {self.bases.get(value, value) for value in (*block.args, *block.captures())}
         return [
-            Code(self.values[value] + CLONE * bool(self._repeated([value], taken)))
-            for value in block.results
+            Code(name + CLONE) if self._repeated([value], taken) else name
+            for value, name in zip(block.results, self.get(block.results), strict=True)
         ]
 
     def _repeated(self, values: Iterable[Value], taken: set[Value]) -> list[Value]:
@@ -195,13 +195,13 @@ class Writer(Walker):
         return self.unpack(f"runtime.replayed_gradients{(*arguments, self.create_graph)}", size)
 
 
-def _captures(op: Op) -> list[Value]:
-    return list(dict.fromkeys(value for region in op.regions for value in region.captures()))
-
-
-def _leaves(body: Block) -> set[Value]:
+def _leaves(program: Program) -> set[Value]:
     """The top-level values that must record gradients, whatever they were computed from."""
-    values = {*body.args, *(value for value in body.defined() if value.stop_gradient is False)}
+    body = program.body
+    values = {
+        *program.externals,
+        *(value for value in body.defined() if value.stop_gradient is False),
+    }
     for op in body.ops:
         if op.name in ("grad", "append_backward"):
             values.update(GradientRequest.of(op).wrt)

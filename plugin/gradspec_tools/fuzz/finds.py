@@ -11,7 +11,7 @@ from pathlib import Path
 
 from gradspec.case import Expected, Step
 from gradspec.casefile import format_value
-from gradspec.ir.graph import Program
+from gradspec.ir.program import Program
 from gradspec.ir.types import DTYPES
 from gradspec_tools.fuzz.referee import Verdict
 from gradspec_tools.fuzz.sample import Sample

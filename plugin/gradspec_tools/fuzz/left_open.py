@@ -5,14 +5,10 @@ from __future__ import annotations
 import ast
 from dataclasses import replace
 
-from gradspec.ir.gradients import (
-    GradientRequest,
-    gradient_edges,
-    interior_values,
-    reachable,
-    requests_in,
-)
-from gradspec.ir.graph import Op, Program, Value
+from gradspec.analysis.paths import gradient_edges, interior_values, reachable, requests_in
+from gradspec.ir.graph import Op, Value
+from gradspec.ir.program import Program
+from gradspec.ir.requests import GradientRequest
 from gradspec_tools.fuzz.sample import Sample
 
 KINKED = {"relu", "abs", "maximum", "minimum", "clip", "floor", "ceil", "sign", "smooth_l1"}
@@ -32,15 +28,15 @@ def is_left_open(program: Program) -> bool:
     and it decides whether the second one needs the rule that `opaque` lacks.
     """
     interiors: dict[Op, set[Value]] = {}
-    for op, scope in requests_in(program.body):
-        request, edges = GradientRequest.of(op), list(gradient_edges(scope))
+    for op, scope in requests_in(program):
+        request, edges = GradientRequest.of(op), list(gradient_edges(scope, program.signatures))
         upstream = reachable(request.targets, ((b, a) for a, b in edges), lambda value: True)
         for earlier, interior in interiors.items():
             if not upstream.isdisjoint(earlier.results) and (
                 "opaque" in program.features or interior & {*request.wrt, *request.no_grad}
             ):
                 return True
-        interiors[op] = interior_values(scope, request)
+        interiors[op] = interior_values(scope, request, program.signatures)
     return False
 
 

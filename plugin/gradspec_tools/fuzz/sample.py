@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from gradspec import parse
-from gradspec.ir.graph import Program
+from gradspec.ir.program import Program
 from gradspec.ir.types import Array, numpy_dtype
 from gradspec.worker.job import Job, JobStep
 

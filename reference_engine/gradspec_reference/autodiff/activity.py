@@ -10,7 +10,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 
 from gradspec import Op, Type, Value
-from gradspec.ir.gradients import between, gradient_edges
+from gradspec.analysis.paths import between, gradient_edges
 from gradspec.ir.graph import walk
 from gradspec_reference.dialect import SIGNATURES, StackType
 from gradspec_reference.flow import Slots, stack_slots

@@ -11,9 +11,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from gradspec import Block, Op, Type, Value
-from gradspec.ir.gradients import loop_carries
+from gradspec.ir.control import loop_carries
 from gradspec_reference.autodiff.sweep import StructuralRule, Sweep
-from gradspec_reference.dialect import StackType, as_kind
+from gradspec_reference.dialect import SIGNATURES, StackType, as_kind
 from gradspec_reference.emitter import Emitter, emit, substituted
 
 
@@ -24,7 +24,7 @@ class Reversal:
         self.block = block
         self.sweep = outer.nested()
         self.forward = Emitter(outer.out.line)
-        self.forward.ops += block.ops
+        self.forward.ops.extend(block.ops)
 
     def run(self, seeds: Iterable[tuple[Value, Value]]) -> dict[Value, Value]:
         """Sweep from the (yielded value, cotangent) pairs. Gives the captures' cotangents."""
@@ -49,9 +49,7 @@ class Reversal:
         return self.stack
 
     def push(self, onto: Value | None = None) -> Value:
-        return self.forward.infer("tuple_push", onto or self.forward.zero(self.stack), *self.saved)[
-            0
-        ]
+        return self.forward.emit("tuple_push", onto or self.forward.zero(self.stack), *self.saved)
 
     def forward_block(self, args: Sequence[Value] = (), results: Sequence[Value] = ()) -> Block:
         """The forward block, with more arguments and results."""
@@ -73,7 +71,7 @@ class Reversal:
 
 
 def _is_plain_constant(op: Op) -> bool:
-    return op.name in ("constant", "zero") and op.result.stop_gradient is None
+    return SIGNATURES[op.name].constant and op.result.stop_gradient is None
 
 
 def _cotangent_value(sweep: Sweep, value: Value, kinds: Iterable[str] = ()) -> Value:
@@ -144,7 +142,8 @@ def reverse_loop(sweep: Sweep, op: Op) -> list[Op]:
     regions.append(body.forward_block([carried], [body.push(onto=carried)]))
 
     out, remaining = sweep.out, Value(stack)
-    count = op.operands[0] if op.name == "for" else out.infer("tuple_depth", full)[0]
+    control = SIGNATURES[op.name].control
+    count = (control and control.trip_count(op)) or out.emit("tuple_depth", full)
     starts = [sweep.cotangent(result) for result in results] + [
         out.zero(total.type) if total.type.kind == "rows" else sweep.zero(capture)
         for capture, total in zip(found, sums, strict=True)

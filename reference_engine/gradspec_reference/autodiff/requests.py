@@ -8,22 +8,20 @@ from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import TypeAlias
 
-import numpy as np
-
 from gradspec import Block, GradientRequest, Op, Program, Type, Value
-from gradspec.ir.gradients import unstopped_values
+from gradspec.analysis.paths import unstopped_values
 from gradspec.ir.graph import State
-from gradspec.ir.types import numpy_dtype
 from gradspec_reference.autodiff.activity import Activity
 from gradspec_reference.autodiff.expansions import Expansion, expand
 from gradspec_reference.autodiff.rules import Rule
 from gradspec_reference.autodiff.sweep import StructuralRule, Sweep
+from gradspec_reference.dialect import DIALECT, SIGNATURES
 from gradspec_reference.emitter import Emitter, Sym, emit
 
-Scope: TypeAlias = list[list[Op]]
+EarlierOps: TypeAlias = list[list[Op]]
 """The ops before a point: those of each enclosing block, outermost first, then of its own."""
 
-RequestRule: TypeAlias = Callable[["Rewriter", Op, Scope], list[Op]]
+RequestRule: TypeAlias = Callable[["Differentiator", Op, EarlierOps], list[Op]]
 
 
 @dataclass(frozen=True)
@@ -38,7 +36,7 @@ class Autodiff:
     optimizers: Mapping[str, Callable[..., Sym]]
 
 
-class Rewriter:
+class Differentiator:
     def __init__(self, autodiff: Autodiff, program: Program) -> None:
         self.autodiff = autodiff
         self.program = program
@@ -49,9 +47,9 @@ class Rewriter:
 
     def run(self) -> Program:
         body = self._block(expand(self.program.body, self.autodiff.expansions), [])
-        return replace(self.program, body=body, states=self.states)
+        return replace(self.program, body=body, states=self.states, dialect=DIALECT)
 
-    def _block(self, block: Block, enclosing: Scope) -> Block:
+    def _block(self, block: Block, enclosing: EarlierOps) -> Block:
         ops: list[Op] = []
         scope = [*enclosing, ops]
         for op in block.ops:
@@ -65,7 +63,7 @@ class Rewriter:
                 ops.append(op)
         return Block(block.args, tuple(ops), block.results)
 
-    def sweep(self, op: Op, scope: Scope, more_sources: Iterable[Value] = ()) -> Sweep:
+    def sweep(self, op: Op, scope: EarlierOps, more_sources: Iterable[Value] = ()) -> Sweep:
         """Emit the backward of a request. Ops of any block in `scope` may come to save values."""
         request, autodiff = GradientRequest.of(op), self.autodiff
         active = autodiff.activity(
@@ -87,15 +85,13 @@ class Rewriter:
     @cached_property
     def enabled_leaves(self) -> list[Value]:
         roots = (value for value in self.program.externals if value not in self.frozen)
-        return unstopped_values(self.program.body.ops, roots)[1]
+        return unstopped_values(self.program.body.ops, roots, SIGNATURES)[1]
 
     def new_slot(self, out: Emitter, parameter: Value, role: str, type: Type) -> Sym:
         name = f"{parameter.name}@{role}{len(self.states)}"
         shape = parameter.type.shape if type.rank else ()
-        handle = Value(Type(type.dtype, shape, "state"), name)
-        zeros = np.zeros([size or 0 for size in shape], numpy_dtype(type.dtype))
-        self.states[name] = State(name, handle, zeros, trainable=False)
-        return Sym(out, handle)
+        self.states[name] = State.of_zeros(name, Type(type.dtype, shape))
+        return Sym(out, self.states[name].handle)
 
 
 def _with_results(sweep: Sweep, op: Op) -> list[Op]:
@@ -104,19 +100,19 @@ def _with_results(sweep: Sweep, op: Op) -> list[Op]:
     return sweep.out.ops
 
 
-def rewrite_grad(rewriter: Rewriter, op: Op, scope: Scope) -> list[Op]:
-    return _with_results(rewriter.sweep(op, scope), op)
+def rewrite_grad(differentiator: Differentiator, op: Op, scope: EarlierOps) -> list[Op]:
+    return _with_results(differentiator.sweep(op, scope), op)
 
 
-def rewrite_append_backward(rewriter: Rewriter, op: Op, scope: Scope) -> list[Op]:
+def rewrite_append_backward(differentiator: Differentiator, op: Op, scope: EarlierOps) -> list[Op]:
     # The op lists only the leaves that it can see; those inside regions are requested too.
-    return _with_results(rewriter.sweep(op, scope, rewriter.enabled_leaves), op)
+    return _with_results(differentiator.sweep(op, scope, differentiator.enabled_leaves), op)
 
 
-def rewrite_minimize(rewriter: Rewriter, op: Op, scope: Scope) -> list[Op]:
-    request, sweep = GradientRequest.of(op), rewriter.sweep(op, scope)
+def rewrite_minimize(differentiator: Differentiator, op: Op, scope: EarlierOps) -> list[Op]:
+    request, sweep = GradientRequest.of(op), differentiator.sweep(op, scope)
     settings = {key: value for key, value in op.attrs.items() if key not in ("groups", "optimizer")}
-    optimizer = rewriter.autodiff.optimizers.get(op.attrs["optimizer"])
+    optimizer = differentiator.autodiff.optimizers.get(op.attrs["optimizer"])
     for parameter in request.wrt:
         if parameter not in sweep.cotangents:
             continue
@@ -125,7 +121,7 @@ def rewrite_minimize(rewriter: Rewriter, op: Op, scope: Scope) -> list[Op]:
             # Half precision holds neither Adam's epsilon nor the squares of small gradients.
             g = sweep.sym(sweep.cotangent(parameter))
             g = _converted(g, "f64" if dtype == "f64" else "f32")
-            new_slot = partial(rewriter.new_slot, sweep.out, parameter)
+            new_slot = partial(differentiator.new_slot, sweep.out, parameter)
             direction = _converted(optimizer(g, new_slot, **settings), dtype)
         rate = _converted(sweep.sym(*request.learning_rate), dtype)
         sweep.out.infer("descend", parameter, direction.value, rate.value)

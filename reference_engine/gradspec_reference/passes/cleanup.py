@@ -5,7 +5,8 @@ from __future__ import annotations
 from dataclasses import replace
 
 from gradspec import Block, Value
-from gradspec_reference.dialect import has_effect
+from gradspec.analysis.effects import has_effect
+from gradspec_reference.dialect import SIGNATURES
 from gradspec_reference.emitter import rewritten
 from gradspec_reference.passes.plan import Plan
 
@@ -23,7 +24,7 @@ def remove_dead_code(plan: Plan) -> None:
         used.update(block.results)
         kept = []
         for op in reversed(block.ops):
-            if not used.isdisjoint(op.results) or has_effect(op):
+            if not used.isdisjoint(op.results) or has_effect(op, SIGNATURES):
                 used.update(op.operands)
                 kept.append(
                     replace(op, regions=tuple(map(prune, op.regions))) if op.regions else op

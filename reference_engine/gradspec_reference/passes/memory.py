@@ -6,24 +6,18 @@ import math
 from collections import Counter, defaultdict
 
 from gradspec import Op, Value
-from gradspec.ir.gradients import reachable
-from gradspec.ir.graph import uses, walk
+from gradspec.analysis.paths import reachable
+from gradspec.ir.graph import walk
 from gradspec_reference.dialect import SIGNATURES
 from gradspec_reference.flow import move_edges, moves
 from gradspec_reference.passes.plan import Plan
-
-# Beside the elementwise ones. Any other op is taken to return a view of its operands.
-_ALLOCATE = (
-    *("matmul", "embedding", "take", "layer_norm", "normalize_batch", "normalize_with"),
-    *("conv2d", "conv2d_grad_input", "conv2d_grad_filter", "pool_scatter"),
-)
 
 
 def free_after_last_use(plan: Plan) -> None:
     for block, order in plan.order.items():
         alive = set(block.defined()).difference(block.results)
         for op in reversed(order):
-            touched = dict.fromkeys((*uses(op), *op.results))
+            touched = dict.fromkeys((*op.uses(), *op.results))
             plan.dead_after[op] = [value for value in touched if value in alive]
             alive.difference_update(touched)
 
@@ -69,7 +63,7 @@ def activate_in_place(plan: Plan) -> None:
         candidates = [op for op in order if op.name in ("relu", "relu_grad")]
         if not candidates:
             continue
-        users = Counter((*block.results, *(value for op in order for value in uses(op))))
+        users = Counter((*block.results, *(value for op in order for value in op.uses())))
         new = {op.result for op in order if _allocates(op)}
         plan.in_place.update(
             op for op in candidates if op.operands[0] in new and users[op.operands[0]] == 1
@@ -77,4 +71,4 @@ def activate_in_place(plan: Plan) -> None:
 
 
 def _allocates(op: Op) -> bool:
-    return SIGNATURES[op.name].broadcasts or op.name in _ALLOCATE
+    return SIGNATURES[op.name].allocates

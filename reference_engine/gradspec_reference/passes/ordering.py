@@ -5,23 +5,13 @@ from __future__ import annotations
 import heapq
 import random
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
 from gradspec import Block, Op, Value
-from gradspec.ir.graph import uses, walk
+from gradspec.analysis.effects import accesses
 from gradspec_reference.dialect import SIGNATURES
 from gradspec_reference.passes.plan import Plan
-
-
-def accesses(op: Op) -> Iterator[tuple[Value | str, bool]]:
-    """Each state or reader that an op or its regions touch, and whether that changes it."""
-    for inner in walk([op]):
-        effect = SIGNATURES[inner.name].effect
-        if effect == "read_data":
-            yield inner.attrs["reader"], True
-        elif effect:
-            yield inner.operands[0], effect == "write_state"
 
 
 def order_effects(plan: Plan) -> None:
@@ -30,7 +20,7 @@ def order_effects(plan: Plan) -> None:
         last_write: dict[Value | str, list[Op]] = defaultdict(list)
         reads_since: dict[Value | str, list[Op]] = defaultdict(list)
         for op in block.ops:
-            for resource, writes in accesses(op):
+            for resource, writes in accesses([op], SIGNATURES):
                 earlier = last_write[resource] + (reads_since[resource] if writes else [])
                 plan.after[op] += [other for other in earlier if other is not op]
                 if writes:
@@ -43,13 +33,13 @@ def wait_for_readers(plan: Plan) -> None:
     """The reader dependency pass: nothing runs until every reader has delivered, so a step that
     finds one empty changes no state."""
     ops = plan.program.body.ops
-    reads = [op for op in ops if op.name == "read"]
+    reads = [op for op in ops if SIGNATURES[op.name].reads_data]
     if not reads:
         return
     for previous, read in pairwise(reads):
         plan.after[read].append(previous)
     for op in ops:
-        if op.name != "read":
+        if not SIGNATURES[op.name].reads_data:
             plan.after[op].append(reads[-1])
 
 
@@ -77,7 +67,7 @@ def _topological(block: Block, after: Mapping[Op, list[Op]], ranks: Sequence[int
     waiting = [0] * len(ops)
     followers: list[list[int]] = [[] for _ in ops]
     for position, op in enumerate(ops):
-        for needed in (*uses(op), *after.get(op, ())):
+        for needed in (*op.uses(), *after.get(op, ())):
             if needed in position_of:
                 followers[position_of[needed]].append(position)
                 waiting[position] += 1

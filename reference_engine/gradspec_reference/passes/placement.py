@@ -9,19 +9,11 @@ from __future__ import annotations
 from dataclasses import replace
 
 from gradspec import Op, Type, Value
-from gradspec.ir.gradients import reachable
+from gradspec.analysis.paths import reachable
 from gradspec_reference.dialect import SIGNATURES
 from gradspec_reference.emitter import Emitter, rewritten
 from gradspec_reference.flow import move_edges, moves
 from gradspec_reference.passes.plan import Plan
-
-_BORN_ON_HOST = ("constant", "dim", "array_length", "tuple_depth", "has_single_element")
-_PASS_THROUGH = ("identity", "stop_gradient", "opaque", "astype")
-_READ_BY_HOST = {
-    "arange": (0, 1, 2),
-    **dict.fromkeys(("array_write", "array_read", "array_erase"), (1,)),
-    **dict.fromkeys(("array_entry", "array_entry_read"), (1,)),
-}
 
 
 def fits_host(type: Type) -> bool:
@@ -29,8 +21,16 @@ def fits_host(type: Type) -> bool:
 
 
 def _is_scalar_arithmetic(op: Op) -> bool:
-    is_elementwise = SIGNATURES[op.name].broadcasts or op.name in _PASS_THROUGH
-    return is_elementwise and all(fits_host(value.type) for value in (*op.operands, *op.results))
+    values = (*op.operands, *op.results)
+    return SIGNATURES[op.name].elementwise and all(fits_host(value.type) for value in values)
+
+
+def _is_born_on_host(op: Op) -> bool:
+    return SIGNATURES[op.name].constant or SIGNATURES[op.name].measures
+
+
+def _is_read_by_host(op: Op, position: int) -> bool:
+    return SIGNATURES[op.name].roles(len(op.operands), op.attrs)[position].on_host
 
 
 def place_scalars(plan: Plan) -> None:
@@ -42,7 +42,7 @@ def place_scalars(plan: Plan) -> None:
     computed_on_device = (
         result
         for op in ops
-        if not (op in arithmetic or moves(op) or op.name in _BORN_ON_HOST)
+        if not (op in arithmetic or moves(op) or _is_born_on_host(op))
         for result in op.results
     )
     on_device = reachable(computed_on_device, edges, lambda value: fits_host(value.type))
@@ -53,7 +53,7 @@ def place_scalars(plan: Plan) -> None:
         out = Emitter(op.line)
 
         def operand(position: int, value: Value) -> Value:
-            stays = not fits_host(value.type) or position in _READ_BY_HOST.get(op.name, ())
+            stays = not fits_host(value.type) or _is_read_by_host(op, position)
             return value if stays else out.infer("to_device", value)[0]
 
         operands = tuple(operand(position, value) for position, value in enumerate(op.operands))

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from gradspec import EndOfData, Op
-from gradspec.ops.inference import range_size
+from gradspec.ir.inference import range_size
 from gradspec_reference.runtime.containers import Cell, Elements, Rows, Stack, accumulate, frames
 from gradspec_reference.runtime.context import Context, Kernel
 from gradspec_reference.runtime.device import HOST, TORCH_DTYPES, host_scalar, to_tensor

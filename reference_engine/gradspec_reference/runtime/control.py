@@ -16,7 +16,6 @@ import torch
 from torch import Tensor
 
 from gradspec import Op
-from gradspec.ir.graph import uses
 from gradspec_reference.runtime.containers import Cell, Stack, accumulate, frames
 from gradspec_reference.runtime.context import Context, Kernel, plain
 from gradspec_reference.runtime.device import host_scalar
@@ -37,7 +36,7 @@ def _while(regions: Sequence[Function], carries: list[Any], *captures: Any) -> l
 
 def _for(op: Op, context: Context) -> Function:
     index, block = op.regions[0].args[0], op.regions[0]
-    needs_index = index in block.results or any(index in uses(inner) for inner in block.ops)
+    needs_index = index in block.results or any(index in inner.uses() for inner in block.ops)
 
     def kernel(regions: Sequence[Function], carries: list[Any], *captures: Any) -> list[Any]:
         (body,), count = regions, int(carries.pop(0))

@@ -15,10 +15,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from gradspec import Block, Op, Value
+from gradspec_reference.dialect import SIGNATURES
 from gradspec_reference.runtime.context import Context, Kernel
 
 _FILE = "<gradspec reference>"
-_RUN_ONCE = ("constant", "zero")
 
 
 class Executor:
@@ -70,7 +70,7 @@ class Executor:
         lines = [f"def {name}({self._list((*block.args, *captures))}):"]
         ops = self._ops_by_line[name] = []
         for op in self._context.plan.order[block]:
-            if op.name in _RUN_ONCE:
+            if SIGNATURES[op.name].constant:
                 self._constants.add(op.result)
                 self._names[op.result] = self._global("c", self._prepared(op)())
             else:
@@ -93,7 +93,7 @@ class Executor:
         return f"{results} = {call}{self._free(self._context.plan.dead_after.get(op, ()))}"
 
     def _region_line(self, op: Op) -> str:
-        used = dict.fromkeys(value for region in op.regions for value in region.captures())
+        used = dict.fromkeys(op.captures())
         captures = [value for value in used if value not in self._constants]
         regions = self._global("r", [self._function(region, captures) for region in op.regions])
         dead = self._context.plan.dead_after.get(op, ())

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from gradspec.ops.inference import Pair
+from gradspec.ir.inference import Pair
 from gradspec_reference.runtime.context import Kernel
 from gradspec_reference.runtime.device import TORCH_DTYPES
 from gradspec_reference.runtime.tensor_kernels import Axes, Function, count, take, variance

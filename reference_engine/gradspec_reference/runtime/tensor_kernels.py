@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 import torch
 from torch import Tensor
 
-from gradspec.ops.inference import Slices
+from gradspec.ir.inference import Slices
 from gradspec_reference.runtime.device import TORCH_DTYPES, host_scalar
 
 Axes: TypeAlias = tuple[int, ...]

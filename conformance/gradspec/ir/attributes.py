@@ -6,9 +6,9 @@ import math
 from collections.abc import Callable
 from typing import Any
 
+from gradspec.ir.checks import Mismatch, require
 from gradspec.ir.graph import Value
 from gradspec.ir.types import Type
-from gradspec.ops.signature import Mismatch, require
 
 Canonical = Callable[[Any, Type], Any]
 

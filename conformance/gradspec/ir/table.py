@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+from gradspec.ir import attributes, control, inference, rows
+from gradspec.ir.checks import require
+from gradspec.ir.graph import Op, Value
+from gradspec.ir.requests import GradientRequest, check_request
+from gradspec.ir.signature import Attribute, Operand, Signature
 from gradspec.ir.types import DTYPES, FLOATS, INTEGERS, NUMBERS
-from gradspec.ops import attributes, inference
-from gradspec.ops.signature import Attribute, Operand, Signature
 
 BOOL = ("bool",)
 
@@ -18,6 +21,7 @@ FLOAT = Operand("x", FLOATS)
 CUT = Operand("x", differentiable=False)
 TENSORS = Operand("arrays", variadic=True)
 ARRAY = Operand("a", kind="array")
+POSITION = Operand("i", INTEGERS, shared=False, on_host=True)
 STATE = Operand("state", kind="state")
 SCALE, BIAS = Operand("scale", FLOATS, optional=True), Operand("bias", FLOATS, optional=True)
 
@@ -32,6 +36,17 @@ EPS = Attribute("eps", attributes.number(), 1e-5)
 TRAINING = Attribute("training", attributes.flag, True)
 PADDING = Attribute("padding", attributes.pair(0), 0)
 WINDOW = (Attribute("kernel", attributes.pair(1)), Attribute("stride", attributes.pair(1)), PADDING)
+
+# Traits that several ops share.
+BROADCASTING: dict[str, Any] = {
+    "broadcasts": True,
+    "elementwise": True,
+    "allocates": True,
+    "row_wise": rows.of_full_rank,
+}
+POINTWISE: dict[str, Any] = {"elementwise": True, "row_wise": rows.of_first}
+ALONG_AXIS: dict[str, Any] = {"row_wise": rows.off_axis_0}
+REQUEST: dict[str, Any] = {"requests_gradient": True, "check": check_request}
 
 
 def index(name: str) -> Operand:
@@ -49,23 +64,42 @@ def op(
     doc: str,
     **traits: Any,
 ) -> Signature:
+    if infer in (inference.elementwise, inference.predicate, inference.where):
+        traits.update(BROADCASTING)
     return Signature(
         name,
-        group="",
-        doc=doc,
+        doc,
         operands=tuple(p for p in parameters if isinstance(p, Operand)),
         attributes=tuple(p for p in parameters if isinstance(p, Attribute)),
         infer=infer,
-        broadcasts=infer in (inference.elementwise, inference.predicate, inference.where),
         **traits,
     )
 
 
 def alike(
-    infer: Callable[..., Any], *parameters: Operand | Attribute, **docs: str
+    infer: Callable[..., Any],
+    *parameters: Operand | Attribute,
+    traits: Mapping[str, Any] = {},
+    **docs: str,
 ) -> Iterator[Signature]:
     """Several ops with one signature, as `name="what it gives"`."""
-    return (op(name, infer, *parameters, doc=doc) for name, doc in docs.items())
+    return (op(name, infer, *parameters, doc=doc, **traits) for name, doc in docs.items())
+
+
+def first_operand(op: Op) -> Sequence[Value]:
+    return op.operands[:1]
+
+
+def _moved_statistics(op: Op) -> Sequence[Value]:
+    return op.operands[1:3] if op.attrs["training"] else ()
+
+
+def _parameters(op: Op) -> Sequence[Value]:
+    return GradientRequest.of(op).wrt
+
+
+def _check_constant(op: Op) -> None:
+    require(op.result.type.shape == op.attrs["value"].shape, "has a value of another shape")
 
 
 # fmt: off
@@ -103,57 +137,67 @@ GROUPS: dict[str, list[Signature]] = {
                isnan="True at NaN.", isfinite="False at NaN and at the infinities."),
     ],
     "Reductions": [
-        *alike(inference.reduction, NUMBER, AXES, KEEPDIMS,
+        *alike(inference.reduction, NUMBER, AXES, KEEPDIMS, traits=ALONG_AXIS,
                sum="The sum, in the operand's dtype; 0 of nothing.",
                prod="The product, in the operand's dtype; 1 of nothing.",
                max="The largest element.", min="The smallest element."),
-        op("mean", inference.reduction, FLOAT, AXES, KEEPDIMS, doc="The mean; NaN of nothing."),
+        op("mean", inference.reduction, FLOAT, AXES, KEEPDIMS, **ALONG_AXIS,
+           doc="The mean; NaN of nothing."),
         op("var", inference.reduction, FLOAT, AXES,
-           Attribute("correction", attributes.number(), 0), KEEPDIMS,
+           Attribute("correction", attributes.number(), 0), KEEPDIMS, **ALONG_AXIS,
            doc="The sum of squared deviations, over the count less `correction`."),
         *alike(inference.arg_reduction, NUMBER,
-               Attribute("axis", attributes.axis_or_flattened, None), KEEPDIMS,
+               Attribute("axis", attributes.axis_or_flattened, None), KEEPDIMS, traits=ALONG_AXIS,
                argmax="The `i64` index of the first largest element; flattened if `axis` is None.",
                argmin="The `i64` index of the first smallest element."),
-        *alike(inference.reduction, Operand("x", BOOL), AXES, KEEPDIMS,
+        *alike(inference.reduction, Operand("x", BOOL), AXES, KEEPDIMS, traits=ALONG_AXIS,
                any="Whether some element is true.", all="Whether no element is false."),
         op("cumulative_sum", inference.cumulative_sum, NUMBER, VECTOR_AXIS,
-           Attribute("include_initial", attributes.flag, False),
+           Attribute("include_initial", attributes.flag, False), **ALONG_AXIS,
            doc="Running sums, after a leading 0 if `include_initial`."),
     ],
     "Shape": [
         op("reshape", inference.reshape, ANY, Attribute("shape", attributes.shape_with_wildcard),
-           doc="The same elements in row-major order; one size may be -1."),
+           view=True, doc="The same elements in row-major order; one size may be -1."),
         op("permute_dims", inference.permute_dims, ANY, Attribute("axes", attributes.ordered_axes),
            doc="Axis `i` of the result is axis `axes[i]` of `x`."),
-        op("expand_dims", inference.expand_dims, ANY, NEW_AXIS, doc="Inserts an axis of size 1."),
+        op("expand_dims", inference.expand_dims, ANY, NEW_AXIS, view=True, **ALONG_AXIS,
+           doc="Inserts an axis of size 1."),
         op("squeeze", inference.squeeze, ANY, Attribute("axis", attributes.ordered_axes),
-           doc="Removes axes of size 1."),
-        op("broadcast_to", inference.broadcast_to, ANY, SHAPE, doc="Repeats `x` to fill `shape`."),
+           view=True, **ALONG_AXIS, doc="Removes axes of size 1."),
+        op("broadcast_to", inference.broadcast_to, ANY, SHAPE, view=True,
+           doc="Repeats `x` to fill `shape`."),
         op("concat", inference.concat, TENSORS, Attribute("axis", attributes.axis, 0),
-           doc="Joins tensors along an axis that they have."),
-        op("stack", inference.stack, TENSORS, NEW_AXIS, doc="Joins tensors along a new axis."),
-        op("flip", inference.same, ANY, AXES, doc="Reverses the order along the axes."),
+           **ALONG_AXIS, doc="Joins tensors along an axis that they have."),
+        op("stack", inference.stack, TENSORS, NEW_AXIS, **ALONG_AXIS,
+           doc="Joins tensors along a new axis."),
+        op("flip", inference.same, ANY, AXES, **ALONG_AXIS,
+           doc="Reverses the order along the axes."),
         op("take", inference.take, ANY, index("indices"), VECTOR_AXIS,
+           allocates=True, row_wise=rows.of_first_off_axis_0,
            doc="Replaces `axis` by the shape of `indices`. `x[i]` is this with a rank 0 index."),
         op("take_along_axis", inference.take_along_axis, ANY, index("indices"), LAST_AXIS,
+           **ALONG_AXIS,
            doc="Picks one element along `axis` per index; the other axes broadcast."),
         op("slice", inference.static_slice, ANY, Attribute("slices", attributes.as_given),
+           view=True, row_wise=rows.of_unsliced,
            doc="`x[1:3, ::2]`, as Python slices. The IR has `(start, stop, step)` for each axis."),
     ],
     "Creation": [
-        op("constant", None, doc="A literal; the `value` attribute holds its array."),
+        op("constant", None, constant=True, check=_check_constant,
+           doc="A literal; the `value` attribute holds its array."),
         op("full", inference.full, Operand("fill_value"), SHAPE,
            doc="Written `full(shape, fill_value)`: a rank 0 value, repeated."),
-        *alike(inference.same, CUT, zeros_like="Zeros of the same type.",
-               ones_like="Ones of the same type."),
+        *alike(inference.same, CUT, traits={"row_wise": rows.of_first},
+               zeros_like="Zeros of the same type.", ones_like="Ones of the same type."),
         op("arange", inference.arange,
-           *(Operand(name, NUMBERS, differentiable=False) for name in ("start", "stop", "step")),
+           *(Operand(name, NUMBERS, differentiable=False, on_host=True)
+             for name in ("start", "stop", "step")),
            doc="As Python's `range`, whose short forms it has too; of static size for literals."),
-        op("astype", inference.astype, ANY, DTYPE,
+        op("astype", inference.astype, ANY, DTYPE, **POINTWISE,
            doc="Converts; towards zero for integers, and `x != 0` for `bool`."),
-        op("identity", inference.same, ANY, doc="A new value equal to `x`."),
-        op("dim", inference.size, CUT, Attribute("axis", attributes.axis),
+        op("identity", inference.same, ANY, **POINTWISE, doc="A new value equal to `x`."),
+        op("dim", inference.size, CUT, Attribute("axis", attributes.axis), measures=True,
            doc="The size of an axis, as `i64`."),
     ],
     "Ragged": [
@@ -166,53 +210,62 @@ GROUPS: dict[str, list[Signature]] = {
                "which is that of float rows and otherwise `float`. No gradient rule."),
     ],
     "Network": [
-        op("matmul", inference.matmul, *two(NUMBERS), doc="`x1 @ x2`, as in NumPy."),
+        op("matmul", inference.matmul, *two(NUMBERS), allocates=True, row_wise=rows.of_matrix,
+           doc="`x1 @ x2`, as in NumPy."),
         *alike(inference.elementwise, FLOAT, relu="`maximum(x, 0)`.",
                sigmoid="`1 / (1 + exp(-x))`.", gelu="`x` times the normal distribution's CDF."),
-        *alike(inference.same, FLOAT, LAST_AXIS, softmax="`exp(x)` over its sum along `axis`.",
+        *alike(inference.same, FLOAT, LAST_AXIS, traits=ALONG_AXIS,
+               softmax="`exp(x)` over its sum along `axis`.",
                log_softmax="The logarithm of `softmax`, without overflow."),
         op("layer_norm", inference.layer_norm, FLOAT, SCALE, BIAS, EPS,
+           allocates=True, row_wise=rows.of_matrix,
            doc="Normalises the last axis, with the biased variance."),
         op("batch_norm", inference.batch_norm, FLOAT,
            *(Operand(name, FLOATS, kind="state", differentiable=False) for name in ("mean", "var")),
            SCALE, BIAS, TRAINING, Attribute("momentum", attributes.number(0, 1), 0.9), EPS,
            Attribute("unbiased", attributes.flag, False),
-           Attribute("skip_single", attributes.flag, False), effect="write_state",
+           Attribute("skip_single", attributes.flag, False),
+           reads_state=True, writes=_moved_statistics, row_wise=rows.of_matrix,
            doc="Normalises all axes but 1: in training by the batch's statistics, which then move "
                "`mean` and `var`; otherwise by those two."),
         op("conv2d", inference.conv2d, FLOAT, Operand("w", FLOATS),
            Attribute("stride", attributes.pair(1), 1), PADDING,
            Attribute("dilation", attributes.pair(1), 1), Attribute("groups", attributes.count, 1),
-           doc="Cross-correlation of NCHW `x` with OIHW `w`, padded with zeros."),
+           allocates=True, doc="Cross-correlation of NCHW `x` with OIHW `w`, padded with zeros."),
         *alike(inference.pool2d, FLOAT, *WINDOW,
                max_pool2d="Each NCHW window's maximum. `stride` defaults to `kernel`.",
                avg_pool2d="Each NCHW window's mean, in which padding counts as zeros. "
                           "`stride` defaults to `kernel`."),
         op("embedding", inference.embedding, Operand("table", FLOATS), index("ids"),
-           Attribute("sparse", attributes.flag, False),
+           Attribute("sparse", attributes.flag, False), allocates=True, row_wise=rows.of_indices,
            doc="Rows of a matrix. `sparse` asks for a row-sparse gradient of the same value."),
         op("one_hot", inference.one_hot, index("indices"), Attribute("depth", attributes.count),
-           DTYPE, doc="Adds a last axis that is 1 at the index. `dtype` defaults to `float`."),
+           DTYPE, row_wise=rows.of_first,
+           doc="Adds a last axis that is 1 at the index. `dtype` defaults to `float`."),
         op("cross_entropy", inference.cross_entropy, Operand("logits", FLOATS), index("labels"),
+           row_wise=rows.of_matrix,
            doc="`-log_softmax(logits)` at each label, along the last axis; not reduced."),
         op("smooth_l1", inference.elementwise, FLOAT, Operand("y", FLOATS),
            Attribute("beta", attributes.number(), 1),
            doc="With `d = abs(x - y)`: `d * d / (2 * beta)` below `beta`, else `d - beta / 2`."),
         op("dropout", inference.same, FLOAT, Attribute("rate", attributes.number(0, 1), 0.5),
-           TRAINING, doc="In training, zeroes elements with probability `rate` and divides the "
-                         "rest by `1 - rate`; otherwise `x`."),
+           TRAINING, row_wise=rows.of_first,
+           doc="In training, zeroes elements with probability `rate` and divides the "
+               "rest by `1 - rate`; otherwise `x`."),
     ],
     "Gradient control": [
-        op("stop_gradient", inference.same, CUT, doc="`x`, with no path for gradients."),
-        op("opaque", inference.same, ANY, doc="`x`, with a path but no gradient rule."),
+        op("stop_gradient", inference.same, CUT, **POINTWISE, view=True,
+           doc="`x`, with no path for gradients."),
+        op("opaque", inference.same, ANY, **POINTWISE,
+           doc="`x`, with a path but no gradient rule."),
     ],
     "Arrays": [
         op("array", inference.array, Attribute("element", attributes.tensor_type),
            doc="An empty array of tensors of one type."),
-        op("array_write", inference.array_write, ARRAY, index("i"), Operand("v"),
+        op("array_write", inference.array_write, ARRAY, POSITION, Operand("v"),
            doc="A new array with `v` at `i`; `i` equal to the length appends."),
-        op("array_read", inference.array_read, ARRAY, index("i"), doc="Element `i`."),
-        op("array_length", inference.size, replace(ARRAY, differentiable=False),
+        op("array_read", inference.array_read, ARRAY, POSITION, doc="Element `i`."),
+        op("array_length", inference.size, replace(ARRAY, differentiable=False), measures=True,
            doc="The number of elements, as `i64`."),
         op("array_stack", inference.array_stack, ARRAY,
            doc="The elements along a new first axis. Of no elements, dynamic sizes are 0."),
@@ -220,27 +273,31 @@ GROUPS: dict[str, list[Signature]] = {
     "State": [
         op("declare", None, replace(STATE, differentiable=False),
            doc="Marks where the source declared a state; does nothing."),
-        op("read_state", inference.read_state, STATE, effect="read_state",
+        op("read_state", inference.read_state, STATE, reads_state=True,
            doc="The state's current value: each evaluation of its name."),
         op("assign", inference.assign, replace(STATE, differentiable=False),
-           Operand("value", differentiable=False), effect="write_state",
+           Operand("value", differentiable=False), writes=first_operand,
            doc="Writes the state, and gives the new value, stopped."),
-        op("read", None, effect="read_data",
+        op("read", None, reads_data=True, only_in="program",
            doc="The next batch of the reader that the `reader` attribute names, stopped."),
     ],
     "Regions": [
-        op("if", None, doc="Runs one of two regions."),
-        op("while", None, doc="Runs its body for as long as its condition region gives true."),
-        op("for", None, doc="Runs its body a number of times; not at all if that is negative."),
-        op("parallel_do", None,
+        op("if", None, control=control.If(), doc="Runs one of two regions."),
+        op("while", None, control=control.While(),
+           doc="Runs its body for as long as its condition region gives true."),
+        op("for", None, control=control.For(),
+           doc="Runs its body a number of times; not at all if that is negative."),
+        op("parallel_do", None, control=control.ParallelDo(),
            doc="Runs its body on `places` shards. `split_by[k]` is None, or for ragged operand `k` "
                "the position of the operand that holds its lengths."),
-        op("all_sum", inference.same, NUMBER, doc="The sum of `x` over all places."),
+        op("all_sum", inference.same, NUMBER, only_in="parallel_do",
+           doc="The sum of `x` over all places."),
     ],
     "Gradients": [
-        op("grad", None, doc="The gradients of some values with respect to others."),
-        op("append_backward", None, doc="The gradients of a loss with respect to every leaf."),
-        op("minimize", None, effect="write_state",
+        op("grad", None, **REQUEST, doc="The gradients of some values with respect to others."),
+        op("append_backward", None, **REQUEST, only_in="program",
+           doc="The gradients of a loss with respect to every leaf."),
+        op("minimize", None, **REQUEST, writes=_parameters,
            doc="One optimizer step on the parameters. The `optimizer` attribute is `sgd`, "
                "`momentum` (with `mu`) or `adam` (with `beta1`, `beta2` and `eps`)."),
     ],
@@ -248,7 +305,5 @@ GROUPS: dict[str, list[Signature]] = {
 # fmt: on
 
 SIGNATURES: dict[str, Signature] = {
-    signature.name: replace(signature, group=group)
-    for group, signatures in GROUPS.items()
-    for signature in signatures
+    signature.name: signature for signatures in GROUPS.values() for signature in signatures
 }

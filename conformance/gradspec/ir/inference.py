@@ -6,8 +6,8 @@ import math
 from collections.abc import Sequence
 from typing import Any, TypeAlias
 
+from gradspec.ir.checks import Mismatch, require
 from gradspec.ir.types import Shape, Type
-from gradspec.ops.signature import Mismatch, require
 
 Pair: TypeAlias = tuple[int, int]
 Slices: TypeAlias = tuple[tuple[int | None, int | None, int | None], ...]

@@ -6,8 +6,10 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Literal, TypeVar
+from typing import Any, TypeVar
 
+from gradspec.ir.checks import Mismatch, require
+from gradspec.ir.control import Control
 from gradspec.ir.graph import Op, Value
 from gradspec.ir.types import DTYPES, Type
 
@@ -16,17 +18,10 @@ T = TypeVar("T")
 REQUIRED: Any = object()
 
 
-class Mismatch(Exception):
-    """Operands or attributes that an op does not take. The caller adds where it happened."""
-
-
-def require(condition: object, cause: str) -> None:
-    if not condition:
-        raise Mismatch(cause)
-
-
 @dataclass(frozen=True)
 class Operand:
+    """What an op takes in one position, as in `Operand("indices", ("i64",), shared=False)`."""
+
     name: str
     dtypes: tuple[str, ...] = DTYPES
     shared: bool = True
@@ -38,6 +33,8 @@ class Operand:
     """Only the last operand may be."""
     differentiable: bool = True
     """False where no gradient path passes, which is not the same as having no rule."""
+    on_host: bool = False
+    """Whether the host must know its value, to size a tensor or to pick an array's element."""
 
 
 @dataclass(frozen=True)
@@ -50,15 +47,50 @@ class Attribute:
 
 @dataclass(frozen=True)
 class Signature:
+    """All that is known of an op but how to compute it. A rewrite describes an op of its own so:
+
+    Signature("cube", "`x ** 3`.", (Operand("x"),), infer=lambda x: x)
+    """
+
     name: str
-    group: str
     doc: str
     operands: tuple[Operand, ...] = ()
     attributes: tuple[Attribute, ...] = ()
     infer: Callable[..., Type | tuple[Type, ...]] | None = None
     """Result types from operand types and attributes; None where the op's context decides."""
-    effect: Literal["read_state", "write_state", "read_data"] | None = None
+
+    # Structure
+    check: Callable[[Op], None] | None = None
+    """Raises `Mismatch` for what inference cannot check."""
+    control: Control | None = None
+    """How it runs its regions, if it has any."""
+    only_in: str | None = None
+    """The op directly inside which it must stand, or "program" for the top level."""
+    requests_gradient: bool = False
+    """Whether its operands form a `GradientRequest`."""
+
+    # Effects
+    reads_state: bool = False
+    reads_data: bool = False
+    """Whether it takes a batch from the reader that its `reader` attribute names."""
+    writes: Callable[[Op], Sequence[Value]] | None = None
+    """The handles of the states that one such op may write."""
+
+    # What its result is
+    constant: bool = False
+    """The same in every step."""
+    elementwise: bool = False
+    """Each element depends only on the operands' elements at that position."""
     broadcasts: bool = False
+    """Its operands may differ in shape, and are broadcast against each other."""
+    measures: bool = False
+    """A scalar that follows from sizes alone, so that no element need be read."""
+    view: bool = False
+    """It shares its first operand's memory, in an engine that has views."""
+    allocates: bool = False
+    """It never shares an operand's memory. With neither this trait nor `view`, it may."""
+    row_wise: Callable[[Op], Sequence[Value]] | None = None
+    """The operands whose rows its own rows follow, one for one."""
 
     @cached_property
     def _is_plain(self) -> bool:

@@ -1,0 +1,1 @@
+"""What can be derived from the IR: gradient paths, effects, aliases and features."""

@@ -1,0 +1,40 @@
+"""Shipped adapters use only what a vendor may use."""
+
+import ast
+import importlib
+from pathlib import Path
+
+import pytest
+
+import gradspec_backends
+
+PUBLIC_MODULES = ("gradspec", "gradspec.adapting")
+NOT_ADAPTERS = ("eager", "faulty", "__pycache__")
+ADAPTERS = [
+    folder
+    for folder in sorted(Path(gradspec_backends.__file__).parent.iterdir())
+    if folder.is_dir() and folder.name not in NOT_ADAPTERS
+]
+
+
+def imports(folder):
+    """Each (module, name) that the folder's files import; the name is None for a whole module."""
+    for file in folder.rglob("*.py"):
+        for node in ast.walk(ast.parse(file.read_text("utf-8"))):
+            if isinstance(node, ast.ImportFrom):
+                yield from ((node.module, alias.name) for alias in node.names)
+            elif isinstance(node, ast.Import):
+                yield from ((alias.name, None) for alias in node.names)
+
+
+@pytest.mark.parametrize("folder", ADAPTERS, ids=lambda folder: folder.name)
+def test_an_adapter_imports_only_public_names(folder):
+    ours = [
+        (module, name)
+        for module, name in imports(folder)
+        if module.startswith("gradspec") and not module.startswith("gradspec_backends")
+    ]
+    assert ours
+    for module, name in ours:
+        assert module in PUBLIC_MODULES
+        assert name in importlib.import_module(module).__all__
