@@ -8,14 +8,27 @@ import re
 from importlib.metadata import distribution
 from importlib.resources import files
 from pathlib import Path
+from typing import NamedTuple
 
 from gradspec.registry import installed_backends
 from gradspec.suite import SUITE_VERSION
 from gradspec_cli.main import CommandError
 
+
+class Template(NamedTuple):
+    about: str
+    dependencies: tuple[str, ...]
+
+
+TEMPLATES = {
+    "interpreter": Template("evaluates each op with NumPy, forward only", ("numpy",)),
+    "graph": Template("builds a graph once and differentiates it, in TensorFlow", ("tensorflow",)),
+}
+"""Each has an adapter and its expectations in `starter/`, under its name."""
+
 LAYOUT = {
-    "adapter.py": "{package}/__init__.py",
-    "expectations.yaml.in": "{package}/expectations.yaml",
+    "{template}.py": "{package}/__init__.py",
+    "{template}.yaml.in": "{package}/expectations.yaml",
     "pyproject.toml.in": "pyproject.toml",
     "workflow.yml.in": ".github/workflows/conformance.yml",
 }
@@ -25,6 +38,13 @@ LAYOUT = {
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("name", metavar="NAME", help="what --backend will call it")
     parser.add_argument("--out", type=Path, metavar="DIR", help="the folder (default: ./NAME)")
+    parser.add_argument(
+        "--template",
+        choices=TEMPLATES,
+        default="interpreter",
+        help="; ".join(f"{name} {template.about}" for name, template in TEMPLATES.items())
+        + " (default: %(default)s)",
+    )
 
 
 def run(args: argparse.Namespace) -> int:
@@ -34,12 +54,16 @@ def run(args: argparse.Namespace) -> int:
     if name in installed_backends():
         raise CommandError(f"a backend named '{name}' is installed already")
     package = f"{name.lower().replace('-', '_')}_gradspec"
-    targets = {source: folder / path.format(package=package) for source, path in LAYOUT.items()}
+    targets = {
+        source.format(template=args.template): folder / path.format(package=package)
+        for source, path in LAYOUT.items()
+    }
     if taken := [str(target) for target in targets.values() if target.exists()]:
         raise CommandError(f"{taken[0]} exists, so nothing was written; choose another --out")
     words = {
         "@NAME@": name,
         "@PACKAGE@": package,
+        "@DEPENDENCIES@": json.dumps(["gradspec", *TEMPLATES[args.template].dependencies]),
         "@SUITE@": str(SUITE_VERSION),
         "@GRADSPEC@": _requirement(),
         "StarterBackend": "".join(map(str.capitalize, re.split("[-_]", name))) + "Backend",

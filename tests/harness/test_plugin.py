@@ -246,7 +246,7 @@ def test_a_file_name_may_start_with_a_tilde(pytester):
 
 def test_the_starter_refuses_a_device_that_it_would_not_use(pytester):
     write_cases(pytester, case("good"))
-    starter = "gradspec_cli.starter.adapter:StarterBackend"
+    starter = "gradspec_cli.starter.interpreter:StarterBackend"
     flags = ("--gradspec-device=cuda", "--gradspec-expectations=none")
     outcome = run(pytester, "mine.yaml", *flags, backend=starter)
     assert outcome.ret == pytest.ExitCode.USAGE_ERROR and "not on cuda" in outcome.text

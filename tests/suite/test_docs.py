@@ -54,3 +54,9 @@ def test_each_published_fault_has_its_case_and_each_script_its_row():
     assert cases <= {id.partition("::")[2] for id in shipped_ids()}
     scripts = {path.name for path in (ROOT / "tests" / "engine_faults").glob("*/[!_]*.py")}
     assert {row[4].strip("`") for row in rows if row[2:]} == scripts
+
+
+def test_the_examples_of_the_ir_page_run_and_print_what_it_shows(capsys):
+    page = (ROOT / "docs/ir.md").read_text("utf-8")
+    exec("\n".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL)), {})
+    assert [capsys.readouterr().out] == re.findall(r"```text\n(.*?)```", page, re.DOTALL)

@@ -68,7 +68,7 @@ OPS: dict[str, Callable[..., Any]] = {
 
 
 class Interpreter(gradspec.Walker):
-    """Evaluates one step. For a graph engine, build its nodes here instead, once, in `compile`."""
+    """Evaluates one step. For an engine that builds a graph, start from `--template graph`."""
 
     ops = OPS
 
