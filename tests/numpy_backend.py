@@ -17,6 +17,7 @@ import gradspec
 from gradspec.ir.types import numpy_dtype
 
 KERNELS = {"add": np.add, "multiply": np.multiply, "negative": np.negative}
+LOUD = "\x1b[31mred\x1b]0;title\x07\x9b2J\x08"
 poisoned = False
 
 
@@ -67,6 +68,10 @@ MISCHIEF = {
     "poison": poison,
     "fragile": lambda: poisoned and os.abort(),
     "raise": lambda: throw(RuntimeError("kernel missing")),
+    "attribute": lambda: throw(AttributeError(f"no attribute 'shape' at {hex(id(object()))}")),
+    "memory": lambda: throw(MemoryError()),
+    "loud_shout": lambda: (print(LOUD), throw(RuntimeError(LOUD))),
+    "loud_decline": lambda: throw(gradspec.Unsupported(LOUD)),
     "panic": lambda: throw(GeneratorExit("not an Exception")),
     "decline": lambda: throw(gradspec.Unsupported("no such luck")),
     "no_gradient": lambda: throw(gradspec.NoGradient()),
@@ -114,6 +119,29 @@ class Interpreter(gradspec.Executable):
 
     def dump(self):
         return f"tiny graph of {len(self.program.body.ops)} ops"
+
+
+class Wearing(Tiny):
+    """Right in a fresh process, and not for long."""
+
+    def __init__(self, how):
+        super().__init__()
+        self.how, self.runs = how, 0
+
+    def compile(self, program):
+        self.runs += 1
+        if self.how == "segfault" and self.runs > 1:
+            MISCHIEF["segfault"]()
+        is_wrong = {"every_20th": self.runs % 20 == 0, "after_30": self.runs > 30}.get(self.how)
+        return Interpreter(program, 1.0 if is_wrong else 0.0)
+
+
+class Loud(Tiny):
+    version = LOUD
+
+    def __init__(self):
+        super().__init__(device=LOUD)
+        self.emulated = {"f32": LOUD}
 
 
 class Zeros(gradspec.Backend, gradspec.Executable):

@@ -9,8 +9,10 @@ from collections.abc import Sequence
 from importlib.metadata import version
 
 from gradspec import LoadError
+from gradspec.text import printable
 
 COMMANDS = {
+    "accept": "update an expectations file from results files",
     "backends": "list the installed backends",
     "check": "validate case files without running them",
     "compare": "show what broke, what was fixed and what got slower between runs",
@@ -44,7 +46,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         return int(args.run(args))
     except (CommandError, LoadError, OSError) as error:
-        print(f"gradspec: {error}", file=sys.stderr)
+        print(printable(f"gradspec: {error}"), file=sys.stderr)
         return 2
     except KeyboardInterrupt:
         return 130

@@ -9,6 +9,7 @@ from gradspec.results.explain import headline
 from gradspec.results.merge import merge_runs
 from gradspec.results.records import read_results, write_results
 from gradspec.results.scores import format_scores
+from gradspec.text import printable
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -26,5 +27,5 @@ def run(args: argparse.Namespace) -> int:
         lines.append(merged.error)
     if not any(result.status == "passed" for result in merged.results):
         lines.append("nothing passed")
-    print("\n".join(lines))
+    print(printable("\n".join(lines)))
     return 0 if merged.succeeded else 1

@@ -12,8 +12,8 @@ import pytest
 from gradspec.casefile import case_files
 from gradspec.casefile.files import SUFFIXES
 from gradspec.errors import LoadError, suggestion
-from gradspec.expectations.gate import Coverage
 from gradspec.harness.judge import item_features
+from gradspec.results.records import Coverage
 from gradspec.suite import suite_root
 from pytest_gradspec.locations import find, location_of
 from pytest_gradspec.nodes import CaseFile, CaseItem, item_name
@@ -36,6 +36,7 @@ class Collection:
 
     @property
     def coverage(self) -> Coverage:
+        """What is selected, before it is divided into shards."""
         if self._narrowed or any(file.wanted is not None for file in self.files.values()):
             return Coverage.ITEMS
         whole = all(file.resolve() in self.files for file in case_files(suite_root()))
@@ -73,7 +74,9 @@ class Collection:
             ordered = sorted(items, key=lambda item: item.nodeid)
             names = "\n".join(item.name for item in ordered)
             self.selection = hashlib.sha256(names.encode()).hexdigest()[:16]
+            narrowed = self._narrowed
             self._deselect(items, set(items) - set(ordered[index - 1 :: count]))
+            self._narrowed = narrowed
 
     def pytest_deselected(self, items: Sequence[pytest.Item]) -> None:
         self._narrowed |= any(isinstance(item, CaseItem) for item in items)

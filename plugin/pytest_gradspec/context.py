@@ -6,8 +6,8 @@ It travels as JSON on pytest's reports, which xdist carries from any machine.
 from __future__ import annotations
 
 from gradspec.expectations.file import ExpectationsFile
-from gradspec.expectations.gate import Coverage, Gate
-from gradspec.results.records import BackendRecord, Environment, Record
+from gradspec.expectations.gate import Gate
+from gradspec.results.records import BackendRecord, Coverage, Environment, Record
 
 RESULT = "gradspec_result"
 CONTEXT = "gradspec_context"

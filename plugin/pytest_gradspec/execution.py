@@ -16,17 +16,18 @@ from gradspec.casefile import read_text
 from gradspec.errors import LoadError
 from gradspec.expectations.file import ExpectationsFile, blank_expectations
 from gradspec.expectations.gate import Gate
+from gradspec.expectations.names import refuse_ambiguous_names
 from gradspec.harness.environment import describe_backend, describe_environment
 from gradspec.harness.judge import item_features, item_of, job_for, judge
 from gradspec.harness.runner import Runner, StartupError
 from gradspec.results.explain import explain
 from gradspec.results.records import Attempt, Result
 from gradspec.suite import SUITE_VERSION
+from gradspec.text import printable
 from gradspec.worker.job import START_UP, Failure, Observation
 from pytest_gradspec import ALIASED, context
 from pytest_gradspec.collection import Collection
 from pytest_gradspec.context import Context, ExpectationsSource
-from pytest_gradspec.names import refuse_ambiguous_names
 from pytest_gradspec.nest import fails_nested
 from pytest_gradspec.nodes import CaseFailed, CaseItem
 from pytest_gradspec.settings import NO_EXPECTATIONS, Settings, is_xdist_worker, user_path
@@ -86,6 +87,8 @@ class Execution:
         self, item: pytest.Item, call: pytest.CallInfo[None]
     ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
         report = yield
+        if isinstance(item, CaseItem):  # An engine in this process prints straight into these.
+            report.sections = [(title, printable(text)) for title, text in report.sections]
         if call.when == "call" and (result := item.stash.get(RESULT, None)):
             setattr(report, context.RESULT, result.model_dump_json())
             if not self._introduced:
@@ -96,30 +99,42 @@ class Execution:
         return report
 
     def check(self, item: CaseItem) -> None:
-        suspect = self.runner.jobs_served > 0
+        in_used_worker = self.runner.jobs_served > 0
+        recorded = self._is_recorded(item)
         result, observation = self._attempt(item)
-        ran = result.status not in ("passed", "unsupported") and result.phase != START_UP
-        if ran and result.unexpected and suspect and self.reruns:
-            # An earlier case may have corrupted the process, and this one must not take the blame.
-            self.reruns -= 1
-            first = Attempt(status=result.status, phase=result.phase, message=result.message)
-            self.runner.retire()
-            result, observation = self._attempt(item)
-            result = result.model_copy(update={"first_attempt": first})
-        if self.settings.update and result.unexpected and result.phase != START_UP:
+        result = self.gate.apply(result, recorded=recorded)
+        failed = result.status not in ("passed", "unsupported") and result.phase != START_UP
+        if failed and result.unexpected and in_used_worker and self.reruns:
+            result = self.gate.apply(self._rerun(item, result), recorded=recorded)
+            if result.unexpected:  # What the expectations admit does not use up the reruns.
+                self.reruns -= 1
+        if self.settings.update and result.unexpected and self._can_be_listed(result):
             known = None if result.status == "passed" else "accepted by --gradspec-update"
             result = result.model_copy(update={"unexpected": None, "known": known})
         item.stash[RESULT] = result
         item.add_report_section("call", "stdout", "" if result.output else observation.output)
         self._conclude(item, result, observation)
 
+    def _rerun(self, item: CaseItem, result: Result) -> Result:
+        """Add what the item does in a fresh worker, which tells whether others are to blame."""
+        self.runner.retire()
+        again, _ = self._attempt(item)
+        if again.phase == START_UP:
+            return result
+        alone = Attempt(**{name: getattr(again, name) for name in Attempt.model_fields})
+        return result.model_copy(update={"alone": alone})
+
+    def _can_be_listed(self, result: Result) -> bool:
+        if result.otherwise_alone:
+            return self.gate.corruption(result) is not None
+        return result.phase != START_UP
+
     def _attempt(self, item: CaseItem) -> tuple[Result, Observation]:
         override = self.gate.tolerance(item_of(item.case, item.variant, item.nodeid))
         tolerance = Tolerance(override.rtol, override.atol) if override else None
         result, observation = self._run(item, tolerance)
         place = {"id": item.nodeid, "area": item.place.area, "rerun": self._rerun_command(item)}
-        result = result.model_copy(update={**place, "tolerance": override})
-        return self.gate.apply(result, recorded=self._is_recorded(item)), observation
+        return result.model_copy(update={**place, "tolerance": override}), observation
 
     def _run(self, item: CaseItem, tolerance: Tolerance | None) -> tuple[Result, Observation]:
         case, variant = item.case, item.variant
@@ -153,7 +168,8 @@ class Execution:
             reason = f"{result.status}: {result.known or 'newer than the expectations file'}"
             if self.config.getoption("runxfail", False):
                 raise CaseFailed(explain(result))
-            pytest.xfail(reason)
+            remark = f" ({result.otherwise_alone})" if result.otherwise_alone else ""
+            pytest.xfail(printable(reason + remark))
 
     def _graphs(self, item: CaseItem, result: Result) -> dict[str, str]:
         if result.program != item.variant.program.source:  # It is a nested run's.
@@ -187,8 +203,9 @@ class Execution:
             selection=self.collection.selection,
         )
         self.gate = self.context.gate()
-        if self.settings.update:
-            refuse_ambiguous_names(items, self.gate)
+        if self.settings.update and source:
+            named = [item_of(item.case, item.variant, item.nodeid) for item in items]
+            refuse_ambiguous_names(named, self.gate, source.path)
 
     def _read(self, path: Path, *, bundled: bool = False) -> ExpectationsSource:
         if not path.exists() and not self.settings.update:

@@ -69,7 +69,7 @@ FLAGS: dict[str, dict[str, Any]] = {
     "reruns": {
         "metavar": "N",
         "type": count,
-        "help": f"unexpected failures to rerun in a fresh worker (default: {DEFAULT_RERUNS})",
+        "help": f"unexpected failures to explain by a rerun (default: {DEFAULT_RERUNS})",
     },
     "expectations": {
         "metavar": "FILE",

@@ -10,17 +10,16 @@ from typing import Any
 
 import pytest
 
-from gradspec.casefile import case_files, read_text
+from gradspec.casefile import case_files
 from gradspec.casefile.files import SUFFIXES
-from gradspec.documents.storage import write_edited
 from gradspec.errors import LoadError, suggestion
-from gradspec.expectations.file import NAMES, ExpectationsFile
-from gradspec.expectations.gate import Coverage
-from gradspec.expectations.update import updated_expectations
+from gradspec.expectations.accept import accept
+from gradspec.expectations.file import NAMES
 from gradspec.harness.environment import describe_backend
-from gradspec.results.records import Environment, Result, Run, SuiteRecord, write_results
+from gradspec.results.records import Coverage, Environment, Result, Run, SuiteRecord, write_results
 from gradspec.results.scores import format_scores
 from gradspec.suite import SUITE_VERSION, case_names, suite_hash, suite_root
+from gradspec.text import printable
 from pytest_gradspec import context
 from pytest_gradspec.context import Context
 from pytest_gradspec.locations import location_of
@@ -121,18 +120,18 @@ class Recorder:
                 if len(shown) < len(names):
                     lines.append("  ... (-v lists them all)")
         for line in (*lines, *self._notes):
-            terminalreporter.line(line)
+            terminalreporter.line(printable(line))
 
     def _figures(self, run: Run, *, verbose: bool) -> list[str]:
         return format_scores(run, verbose=verbose)
 
     def _remarks(self, run: Run) -> Iterator[tuple[str, list[str]]]:
         yield (
-            "changed when rerun in a fresh worker: flaky, or an earlier case corrupts the process",
+            "otherwise in a fresh worker: flaky, or an earlier case corrupts the process",
             [
-                f"{r.id}: {r.first_attempt.status}, then {r.status}"
+                f"{r.id}: {r.status}, but {r.otherwise_alone}"
                 for r in run.results
-                if r.first_attempt and r.first_attempt.status != r.status
+                if r.otherwise_alone
             ],
         )
         declared = sorted({*run.backend.unsupported, *run.backend.emulated} - NAMES)
@@ -147,9 +146,8 @@ class Recorder:
                 f"newer than {source.path}, and not gating until --gradspec-update accepts them",
                 [f"{result.id}: {result.status}" for result in run.results if result.new],
             )
-        coverage = self._context.coverage
-        if run.complete and coverage >= (Coverage.SUITE if source.bundled else Coverage.FILES):
-            files = [] if coverage is Coverage.SUITE else case_files(suite_root())
+        if run.seen is Coverage.SUITE or (run.seen is Coverage.FILES and not source.bundled):
+            files = [] if run.seen is Coverage.SUITE else case_files(suite_root())
             absent = [
                 (location_of(self.config, file).id, name)
                 for file in (*files, *suite_root().glob("benchmarks/*.yaml"))
@@ -185,8 +183,18 @@ class Recorder:
             selected=len(self._selected),
             shard=self.settings.shard,
             selection=seen.selection if seen else None,
+            coverage=seen.coverage if seen else Coverage.ITEMS,
+            nested=self.settings.nest,
+            expectations=self._expectations_path(),
             results=tuple(self._results[id] for id in self._selected if id in self._results),
         )
+
+    def _expectations_path(self) -> str | None:
+        """Relative to the working folder if it can be, so that another checkout finds it too."""
+        if self._context is None or self._context.expectations is None:
+            return None
+        path, here = Path(self._context.expectations.path), self.config.invocation_params.dir
+        return str(path.relative_to(here) if path.is_relative_to(here) else path)
 
     def _save(self, run: Run) -> None:
         if self.settings.json and not self._idle:
@@ -200,14 +208,6 @@ class Recorder:
         if not run.complete or self._context is None or self._context.expectations is None:
             self._notes.append("the expectations were not updated, since the run did not finish")
             return
-        source = self._context.expectations
-        path = Path(source.path)
-        # Read again, since a person or another run may have changed it while this one went on.
-        stored = read_text(path) if path.exists() else ""
-        base = stored if stored.strip() else source.text
-        ExpectationsFile.parse(base, path)
-        if (text := updated_expectations(base, run, self._context.coverage)) == stored:
-            self._notes.append(f"{path} is up to date")
-        else:
-            write_edited(path, text)
-            self._notes.append(f"updated {path}")
+        # The file is read again, since a person or another run may have changed it meanwhile.
+        path = Path(self._context.expectations.path)
+        self._notes.append(f"updated {path}" if accept(path, [run]) else f"{path} is up to date")

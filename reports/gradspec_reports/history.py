@@ -12,7 +12,6 @@ import lzma
 import uuid
 import zipfile
 import zlib
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
@@ -25,7 +24,7 @@ from pydantic import ValidationError
 from gradspec.documents.storage import check_format, write_atomically
 from gradspec.errors import LoadError
 from gradspec.results import records
-from gradspec.results.merge import merge_runs
+from gradspec.results.merge import join_shards
 from gradspec.results.records import Estimate, Record, Run, read_results
 from gradspec.results.scores import score, split_ops
 
@@ -177,7 +176,7 @@ def read_sources(paths: Sequence[Path]) -> History:
             history.add(read_record(path))
         else:
             loose[str(path)] = read_results(path)
-    history.add(label_runs(_join_shards(loose)))
+    history.add(label_runs(join_shards(loose)))
     if len(paths) > 1:
         for entries in history.series.values():
             entries.sort(key=lambda entry: entry.summary.head.started)
@@ -211,21 +210,6 @@ def _aspects(run: Run) -> tuple[str, ...]:
         backend.device,
         options,
     )
-
-
-def _slot(run: Run) -> object:
-    return run.kind, _aspects(run), run.shard
-
-
-def _join_shards(runs: dict[str, Run]) -> list[Run]:
-    """Even a lone shard is merged, and so is known to lack the others."""
-    groups: dict[object, dict[str, Run]] = defaultdict(dict)
-    for file, run in runs.items():
-        # A shard that has an earlier twin belongs to the backend's next run.
-        twins = (other for other in runs.values() if _slot(other) == _slot(run))
-        turn = sum(other.started < run.started for other in twins)
-        groups[(run.kind, _aspects(run), turn) if run.shard else file][file] = run
-    return [runs[key] if isinstance(key, str) else merge_runs(g) for key, g in groups.items()]
 
 
 # zipfile reports a damaged header as whatever its reader trips over.

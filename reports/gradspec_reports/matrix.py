@@ -13,7 +13,7 @@ from gradspec_reports.history import Series
 CASE_FIELDS = {"name", "area", "about", "rules", "origin", "program"}
 OUTCOME_FIELDS = {
     *("status", "phase", "message", "feed", "mismatches", "frames", "output"),
-    *("emulations", "tolerance", "known", "new", "unexpected", "first_attempt"),
+    *("emulations", "tolerance", "known", "new", "unexpected", "alone", "first_attempt"),
 }
 
 

@@ -1,47 +1,15 @@
 """The gate, and the rewriting of its file."""
 
-import difflib
 import textwrap
-from datetime import UTC, datetime
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gradspec import LoadError
-from gradspec.expectations.file import ExpectationsFile
-from gradspec.expectations.gate import Coverage, Gate
-from gradspec.expectations.update import updated_expectations
-from gradspec.results.records import STATUSES, BackendRecord, Result, Run, SuiteRecord
+from gradspec.results.records import STATUSES, Coverage
+from made_gates import ENGINE, HEAD, changes, gate, result, update
 from plugin_runs import case, run, write_cases
-
-HEAD = "format: 1\nsuite: 1\n"
-ENGINE = BackendRecord(
-    name="e", version="3.3.1", device="cuda:0", unsupported={"while": "no loops"}
-)
-
-
-def result(key, status, **fields):
-    name, variant = key.removesuffix("]").split("[")
-    fields = {"phase": None if status == "passed" else "step 2", **fields}
-    return Result(
-        id=f"cases/loops/a.yaml::{key}", name=name, variant=variant, status=status, **fields
-    )
-
-
-def gate(text, backend=ENGINE):
-    return Gate(ExpectationsFile.parse(text, "known.yaml"), backend)
-
-
-def update(text, *results, scope=Coverage.SUITE, backend=ENGINE, suite=1):
-    record, now = SuiteRecord(version=suite, hash=""), datetime.now(UTC)
-    seen = Run(complete=True, backend=backend, suite=record, started=now, results=results)
-    return updated_expectations(text, seen, scope)
-
-
-def changes(before, after):
-    lines = difflib.ndiff(before.splitlines(), after.splitlines())
-    return [" ".join(line.split()) for line in lines if line[0] in "+-"]
 
 
 @pytest.mark.parametrize(
@@ -199,13 +167,17 @@ def test_only_a_whole_run_accepts_a_newer_suite():
 
 
 KEYS = [f"{name}[{v}]" for name in ("alias_a", "pool_a", "pool_b", "nan") for v in ("f32", "f64")]
-OUTCOMES = st.lists(st.sampled_from(STATUSES), min_size=len(KEYS), max_size=len(KEYS))
+OUTCOME = st.sampled_from([(s, "") for s in STATUSES] + [("wrong", "x"), ("wrong", "y")] * 3)
+OUTCOMES = st.lists(OUTCOME, min_size=len(KEYS), max_size=len(KEYS))
 
 
 @settings(max_examples=25, deadline=None, derandomize=True, database=None)
 @given(OUTCOMES, OUTCOMES, st.sets(st.sampled_from(KEYS)))
 def test_an_update_accepts_its_run_and_says_the_same_of_the_rest(first, second, rerun):
-    before, after = ([*map(result, KEYS, statuses)] for statuses in (first, second))
+    before, after = (
+        [result(key, status, symptom=how) for key, (status, how) in zip(KEYS, each, strict=True)]
+        for each in (first, second)
+    )
     text = update(FILE, *before)
     partial = [item for item in after if item.key in rerun]
     text = update(text, *partial, scope=Coverage.ITEMS)
@@ -213,6 +185,8 @@ def test_an_update_accepts_its_run_and_says_the_same_of_the_rest(first, second, 
         assert gate(text).apply(item).unexpected is None
     text = update(text, *after)
     assert not any(gate(text).apply(item).unexpected for item in after)
+    for item in (item for item in after if item.symptom):
+        assert gate(text).apply(item.model_copy(update={"symptom": "z"})).unexpected
     assert update(text, *after) == text and "Old runtime." in text
 
 

@@ -52,28 +52,11 @@ def test_endless_output_still_times_out(pytester):
     assert 0 < len(outcome.results["flood[f32]"].output) <= 8000
 
 
-@pytest.mark.parametrize(
-    ("isolation", "flags", "status", "first"),
-    [
-        ("worker", (), "passed", "crashed"),
-        ("worker", ("--gradspec-reruns=0",), "crashed", None),
-        ("case", (), "passed", None),
-    ],
-)
-def test_a_case_is_not_blamed_for_the_one_before(pytester, isolation, flags, status, first):
-    write_cases(pytester, case("culprit", "poison at run"), case("victim", "fragile at run"))
-    outcome = run(pytester, "mine.yaml", *flags, isolation=isolation)
-    victim = outcome.results["victim[f32]"]
-    assert (victim.status, victim.first_attempt and victim.first_attempt.status) == (status, first)
-    assert ("victim[f32]: crashed, then passed" in outcome.text) == bool(first)
-    assert ("2 of 2 passed (100%); 1 only on a rerun" in outcome.text) == bool(first)
-
-
 @pytest.mark.parametrize("xdist", [(), ("-n", "2")], ids=["alone", "xdist"])
 def test_reruns_are_limited_per_run(pytester, xdist):
     write_cases(pytester, *(case(f"off{i}", y=0) for i in range(8)))
     outcome = run(pytester, "mine.yaml", "--gradspec-reruns=1", *xdist, isolation="worker")
-    assert sum(result.first_attempt is not None for result in outcome.run.results) == 1
+    assert sum(result.alone is not None for result in outcome.run.results) == 1
 
 
 @pytest.mark.parametrize(

@@ -92,6 +92,11 @@ class _Part(NamedTuple):
         return notation.flow_pair(self.key, self.value)
 
 
+def _name(item: Any) -> Any:
+    """What a list's item is known by, so that `a` and `a: b` can take each other's place."""
+    return next(iter(item)) if isinstance(item, dict) and len(item) == 1 else item
+
+
 class _Differ:
     """Walks the old tree beside the new data, in the order of the text."""
 
@@ -134,7 +139,9 @@ class _Differ:
         for item in new:
             _, origin = self.origins.get(id(item), (None, None))
             for index, child in enumerate(rest):
-                if child.node is origin or (origin is None and child.node.value == item):
+                if child.node is origin or (
+                    origin is None and _name(child.node.value) == _name(item)
+                ):
                     yield _Part(None, item, child)
                     del rest[: index + 1]
                     break
@@ -171,7 +178,11 @@ class _Differ:
         position = self._comments_start(0, first) if kept else self._line_end(old[-1].end)
         for part in parts:
             if part.child is None:
-                yield Splice(position, position, f"{' ' * column}{part.block_text(column)}\n")
+                text, indent = part.block_text(column), " " * column
+                if position < first and self._follows_a_dash(first):
+                    yield Splice(first, first, f"{text}\n{indent}")
+                else:
+                    yield Splice(position, position, f"{indent}{text}\n")
                 continue
             splices = self._edits(part.child, part.value)
             if splices is None:
@@ -184,11 +195,15 @@ class _Differ:
             if child.place in kept:
                 continue
             start = starts[child.place]
-            if self.text[self._line_start(start) : start].strip():  # It shares its parent's dash.
+            if self._follows_a_dash(start):
                 yield Splice(start, child.end, "")
             else:
                 floor = old[index - 1].end if index else 0
                 yield Splice(self._comments_start(floor, start), self._line_end(child.end), "")
+
+    def _follows_a_dash(self, start: int) -> bool:
+        """Whether a child shares its line with the dash of its parent."""
+        return bool(self.text[self._line_start(start) : start].strip())
 
     def _dash(self, item: int) -> int:
         """Where the dash before a list's item stands. A comment may come between them."""

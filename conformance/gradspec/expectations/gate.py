@@ -3,23 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from enum import IntEnum
 from typing import Any
 
-from gradspec.expectations.file import NAMES, ExpectationsFile, Known
+from gradspec.expectations.file import NAMES, Corruption, ExpectationsFile, Known
 from gradspec.expectations.patterns import Pattern, is_glob, matches
 from gradspec.results.records import BackendRecord, Item, Result, ToleranceOverride
 from gradspec.worker.job import START_UP
-
-
-class Coverage(IntEnum):
-    """How much a run saw, and so which entries it may judge as a whole."""
-
-    ITEMS = 0
-    FILES = 1
-    """Every item of the files that it ran."""
-    SUITE = 2
-    """Every item of the shipped suite."""
 
 
 class Gate:
@@ -29,6 +18,8 @@ class Gate:
         self.file = file
         self.known = [e for e in (file.known if file else ()) if e.when.holds_for(backend)]
         self.overrides = [e for e in (file.tolerances if file else ()) if e.when.holds_for(backend)]
+        corruptions = file.corrupts_process if file else ()
+        self.corruptions = [entry for entry in corruptions if entry.when.holds_for(backend)]
         # Most patterns name one case, and a long file must not slow every item down.
         self._by_name: dict[str, set[int]] = {}
         for index, entry in enumerate(self.known):
@@ -47,20 +38,38 @@ class Gate:
         indices = self._by_name.get("*", set()) | self._by_name.get(result.name, set())
         return [self.known[i] for i in sorted(indices) if self.known[i].selects(result)]
 
+    def admitting(self, result: Result) -> Known | None:
+        return next((entry for entry in self.entries(result) if entry.admits(result)), None)
+
+    def corruption(self, item: Item) -> Corruption | None:
+        """The entry by which the item may fail in a used worker otherwise than it does alone."""
+        return next((entry for entry in self.corruptions if entry.when.holds_in(item)), None)
+
     def apply(self, result: Result, *, recorded: bool = True) -> Result:
         """The result with `known`, `new` and `unexpected` filled in.
 
         `recorded` is false for a case that the file's author cannot have seen, so that being
         unlisted does not mean that it used to run.
         """
-        return result.model_copy(update=self._rule(result, recorded))
+        ruling = self._rule(result, recorded)
+        if "unexpected" in ruling and result.otherwise_alone:
+            is_expected_alone = "unexpected" not in self._rule(result.by_itself(), recorded)
+            if is_expected_alone and (corruption := self.corruption(result)):
+                ruling = {"known": corruption.reason}
+            else:
+                ruling = {"unexpected": f"{ruling['unexpected']} ({result.otherwise_alone})"}
+        return result.model_copy(update={"known": None, "new": False, "unexpected": None, **ruling})
 
     def _rule(self, result: Result, recorded: bool) -> dict[str, Any]:
-        entries = self.entries(result)
-        if met := next((entry for entry in entries if entry.admits(result)), None):
+        if met := self.admitting(result):
             return {"known": met.reason}
         if self.file and result.since > self.file.suite and result.phase != START_UP:
             return {"new": True}
+        entries = self.entries(result)
+        if similar := next((entry for entry in entries if entry.admits_outcome(result)), None):
+            pinned = " or ".join(f"'{symptom}'" for symptom in similar.symptoms_of(result))
+            listed = f"listed with {pinned} ({similar.reason})"
+            return {"unexpected": f"{result.status} with '{result.symptom}', but {listed}"}
         if entries:
             prefix = "unexpected pass" if result.status == "passed" else result.outcome
             listed = f"listed as {entries[0].describe()} ({entries[0].reason})"

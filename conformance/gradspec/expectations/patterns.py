@@ -28,9 +28,9 @@ class Pattern:
         return Pattern(path if is_glob(name) else "", name, variant or "*")
 
     def covers(self, path: str, name: str) -> bool:
-        if not _fits(self.name, name):
+        if not fits(self.name, name):
             return False
-        return not self.path or _fits(self.path, path) or _fits(self.path.rstrip("/") + "/*", path)
+        return not self.path or fits(self.path, path) or fits(self.path.rstrip("/") + "/*", path)
 
 
 def matches(text: str, item: Item) -> bool:
@@ -38,14 +38,14 @@ def matches(text: str, item: Item) -> bool:
         return True
     pattern = Pattern.parse(text)
     covered = pattern.covers(item.id.rpartition("::")[0], item.name)
-    return covered and _fits(pattern.variant, item.variant)
+    return covered and fits(pattern.variant, item.variant)
 
 
 def is_glob(text: str) -> bool:
     return "*" in text or "?" in text
 
 
-def _fits(glob: str, text: str) -> bool:
+def fits(glob: str, text: str) -> bool:
     return glob == text or (is_glob(glob) and _regex(glob).fullmatch(text) is not None)
 
 

@@ -9,9 +9,9 @@ import numpy as np
 from gradspec.backend import Ragged
 from gradspec.case import DEFAULT_TOLERANCES, Expected, Tolerance
 from gradspec.ir.types import FLOATS, Array, Type
+from gradspec.text import clip
 from gradspec.worker.channel import DTYPES_BY_NUMPY_NAME
 from gradspec.worker.job import Observed
-from gradspec.worker.observe import clip
 
 SHOWN_ELEMENTS = 48
 MAX_TEXT = 2000
@@ -21,6 +21,7 @@ class TensorComparison(NamedTuple):
     difference: str | None
     """One line on what differs; None if nothing does."""
     worst_error: float | None = None
+    same_type: bool = True
 
 
 def compare(
@@ -30,7 +31,7 @@ def compare(
     wanted = Type(expected.dtype, expected.value.shape)
     found = actual if isinstance(actual, str) else type_of(actual)
     if isinstance(actual, str) or found != wanted:
-        return TensorComparison(f"expected {wanted}, got {found}")
+        return TensorComparison(f"expected {wanted}, got {found}", same_type=False)
     if not actual.size:
         return TensorComparison(None, 0.0)
     want, got = expected.value.astype(np.float64).ravel(), actual.astype(np.float64).ravel()

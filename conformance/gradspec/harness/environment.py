@@ -21,6 +21,7 @@ def describe_backend(spec: BackendSpec, info: BackendInfo | None = None) -> Back
         device=info.device if info else spec.device or "cpu",
         requested_device=spec.device,
         options=dict(spec.options),
+        default_options=dict(info.default_options) if info else {},
         version=info.version if info else "unknown",
         unsupported=dict(info.unsupported) if info else {},
         emulated=dict(info.emulated) if info else {},

@@ -11,6 +11,7 @@ from gradspec.case import Case, Expected, Step, Tolerance, Variant
 from gradspec.errors import ERROR_KINDS
 from gradspec.harness.compare import compare, show_value
 from gradspec.harness.runner import Runner
+from gradspec.harness.symptoms import symptom
 from gradspec.results.records import Difference, Item, Result
 from gradspec.worker.job import (
     COMPILE,
@@ -90,6 +91,7 @@ def judge(
         since=case.since,
         program=variant.program.source,
         feed={k: show_value(v) for k, v in feeds.get(verdict.get("phase", ""), {}).items()},
+        symptom=symptom(findings.differing, failure),
         mismatches=tuple(findings.mismatches[:MAX_MISMATCHES]),
         frames=failure.frames if failure else (),
         output="" if verdict["status"] == "passed" else observation.output,
@@ -107,6 +109,8 @@ class Findings:
     def __init__(self, tolerance: Tolerance | None) -> None:
         self.tolerance = tolerance
         self.mismatches: list[Difference] = []
+        self.differing: list[tuple[str, str]] = []
+        """The phase of each mismatch, and its name in a symptom."""
         self.errors: list[float] = []
 
     def steps(self, steps: tuple[Step, ...], observation: Observation) -> Failure | None:
@@ -133,6 +137,7 @@ class Findings:
             actual = raised.message if raised else "no error"
             summary = f"expected {expected}, got {actual.splitlines()[0]}"
             self._add(phase, "raises", summary, expected, actual)
+            self.differing.append((phase, raised.gist or raised.kind if raised else "no error"))
         return None
 
     def counts(self, expected: Mapping[str, int], actual: Mapping[str, int]) -> Failure | None:
@@ -140,6 +145,7 @@ class Findings:
             if actual.get(op, count) != count:
                 summary = f"expected {count}, got {actual[op]}"
                 self._add(OP_COUNTS, f"ops {op}", summary, str(count), str(actual[op]))
+                self.differing.append((OP_COUNTS, op))
         if absent := [op for op in expected if op not in actual]:
             return Failure("unsupported", OP_COUNTS, f"no count of {', '.join(absent)}")
         return None
@@ -158,12 +164,14 @@ class Findings:
     ) -> None:
         # A name that the backend left out is there as "nothing"; only a failure leaves gaps.
         for name, actual in seen.items():
-            difference, error = compare(expected[name], actual, self.tolerance)
+            difference, error, same_type = compare(expected[name], actual, self.tolerance)
             if error is not None:
                 self.errors.append(error)
             if difference:
                 texts = show_value(expected[name].value), show_value(actual)
                 self._add(phase, f"{kind} {name}", difference, *texts)
+                subject = name if kind == "fetch" else f"state {name}"
+                self.differing.append((phase, subject if same_type else f"type of {subject}"))
 
     def _add(self, phase: str, subject: str, summary: str, expected: str, actual: str) -> None:
         self.mismatches.append(

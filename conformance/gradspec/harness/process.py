@@ -15,6 +15,7 @@ import time
 from collections.abc import Iterable
 from pathlib import Path
 
+from gradspec.text import printable
 from gradspec.worker import bootstrap, channel
 from gradspec.worker.job import Failure
 from gradspec.worker.observe import OUR_SOURCE
@@ -105,7 +106,8 @@ class WorkerProcess:
         lines = self._output.decode(errors="replace").splitlines()
         self._output.clear()
         noise = (f'  File "{OUR_SOURCE}', "Extension modules: ")
-        return "\n".join(line for line in lines if not line.startswith(noise)).strip("\n")
+        kept = (line for line in lines if not line.startswith(noise))
+        return printable("\n".join(kept)).strip("\n")[-OUTPUT_TAIL:]
 
     def close(self) -> None:
         """Let the engine run its exit handlers, but not for long."""

@@ -6,9 +6,14 @@ import itertools
 import textwrap
 
 from gradspec.results.records import Difference, Result
+from gradspec.text import printable
 
 BRIEF_FRAMES = 3
 BRIEF_OUTPUT_LINES = 20
+NOT_ALONE = (
+    "a fresh worker gave another outcome: it is flaky, or an earlier case corrupts the process;\n"
+    "an expectations file admits the first with several statuses, the second with corrupts_process"
+)
 
 
 def explain(result: Result, *, verbose: bool = False, extra: dict[str, str] | None = None) -> str:
@@ -28,11 +33,13 @@ def explain(result: Result, *, verbose: bool = False, extra: dict[str, str] | No
         **(extra or {}),
     }
     notes = [f"{hidden} more mismatches; -v shows them"] if hidden else []
-    if attempt := result.first_attempt:
-        notes.append(f"this is a rerun in a fresh worker; the first attempt: {attempt.status}")
+    if result.otherwise_alone:
+        notes.append(NOT_ALONE)
+    elif result.alone:
+        notes.append("it fails in the same way alone, in a fresh worker")
     if result.tolerance:
         notes.append(f"the tolerance is overridden: {result.tolerance.reason}")
-    if result.unexpected and result.unexpected != result.outcome:
+    if result.unexpected and result.unexpected != result.outcome and not result.otherwise_alone:
         notes.append("if this is as it should be, --gradspec-update accepts it")
     if result.rerun:
         notes.append(f"rerun: {result.rerun}")
@@ -45,11 +52,13 @@ def explain(result: Result, *, verbose: bool = False, extra: dict[str, str] | No
         ),
         "\n".join(notes),
     ]
-    return "\n\n".join(filter(None, paragraphs))
+    return printable("\n\n".join(filter(None, paragraphs)))
 
 
 def headline(result: Result) -> str:
-    return ": ".join(filter(None, [result.unexpected or result.outcome, result.headline]))
+    return printable(
+        ": ".join(filter(None, [result.unexpected or result.outcome, result.headline]))
+    )
 
 
 def _hanging(prefix: str, text: str) -> str:

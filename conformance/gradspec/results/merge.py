@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Mapping
 
 from gradspec.errors import LoadError
@@ -38,6 +39,25 @@ def merge_runs(runs: Mapping[str, Run]) -> Run:
             "results": tuple(results[id][1] for id in sorted(results)),
         }
     )
+
+
+def join_shards(runs: Mapping[str, Run]) -> list[Run]:
+    """The runs, with their shards merged. Even a lone shard is, and so lacks the others."""
+    groups: dict[object, dict[str, Run]] = defaultdict(dict)
+    for file, run in runs.items():
+        # A shard that has an earlier twin belongs to the backend's next run.
+        slot = configuration(run), run.shard
+        twins = (other for other in runs.values() if (configuration(other), other.shard) == slot)
+        turn = sum(other.started < run.started for other in twins)
+        groups[(configuration(run), turn) if run.shard else file][file] = run
+    return [runs[key] if isinstance(key, str) else merge_runs(g) for key, g in groups.items()]
+
+
+def configuration(run: Run) -> tuple[object, ...]:
+    """What is equal for two runs of the same engine in the same way."""
+    backend = run.backend
+    options = tuple(sorted(backend.options.items()))
+    return run.kind, backend.name, backend.version, backend.named_device, options
 
 
 def _identity(run: Run) -> dict[str, object]:

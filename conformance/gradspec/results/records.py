@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from enum import StrEnum
 from pathlib import Path
 from typing import Literal, TypeAlias, get_args
 
@@ -10,11 +11,22 @@ from pydantic import AwareDatetime, BaseModel, ConfigDict, ValidationError
 
 from gradspec.documents.storage import check_format, write_atomically
 from gradspec.errors import LoadError
+from gradspec.text import option_text
 
 FORMAT = 1
 
 Status: TypeAlias = Literal["passed", "wrong", "error", "crashed", "timeout", "unsupported"]
 STATUSES: tuple[Status, ...] = get_args(Status)
+
+
+class Coverage(StrEnum):
+    """How much a run selected, and so which entries of an expectations file it can speak for."""
+
+    ITEMS = "items"
+    FILES = "files"
+    """Every item of the files that it ran."""
+    SUITE = "suite"
+    """Every item of the shipped suite."""
 
 
 class Record(BaseModel):
@@ -44,6 +56,7 @@ class Attempt(Record):
     status: Status
     phase: str | None = None
     message: str = ""
+    symptom: str = ""
 
 
 class Estimate(Record):
@@ -106,6 +119,8 @@ class Result(Item):
     phase: str | None = None
     """Where it first went wrong: "start-up", "compile", "op counts" or "step N"."""
     message: str = ""
+    symptom: str = ""
+    """How it failed, in words that hold on any machine. Older files have none."""
     feed: dict[str, str] = {}
     """What the step in `phase` was fed."""
     mismatches: tuple[Difference, ...] = ()
@@ -117,8 +132,10 @@ class Result(Item):
     worst_error: float | None = None
     """The largest |actual - expected|, if anything was compared and it is finite."""
     seconds: float = 0.0
+    alone: Attempt | None = None
+    """What a rerun in a fresh worker gave. It explains the result, and never replaces it."""
     first_attempt: Attempt | None = None
-    """What happened in a used worker, if this result is from a rerun in a fresh one."""
+    """In older files, where a rerun did replace the result: what happened before it."""
     benchmark: Benchmark | None = None
     """The figures of an item that passed in a benchmark run."""
 
@@ -141,6 +158,20 @@ class Result(Item):
         """The first line of the message."""
         return self.message.partition("\n")[0]
 
+    @property
+    def otherwise_alone(self) -> str | None:
+        """Such as "passes alone", if a rerun in a fresh worker went differently."""
+        alone = self.alone
+        if alone is None or (alone.status, alone.symptom) == (self.status, self.symptom):
+            return None
+        if alone.status == "passed":
+            return "passes alone"
+        return f"alone it is {alone.status}: {alone.symptom or alone.message}"
+
+    def by_itself(self) -> Result:
+        """The result with the outcome of its rerun in a fresh worker, if it had one."""
+        return self.model_copy(update={**dict(self.alone), "alone": None}) if self.alone else self
+
 
 class BackendRecord(Record):
     name: str
@@ -149,6 +180,8 @@ class BackendRecord(Record):
     """Where the backend says that it ran."""
     requested_device: str | None = None
     options: dict[str, str] = {}
+    default_options: dict[str, str] = {}
+    """The defaults of the options that the backend's constructor names."""
     unsupported: dict[str, str] = {}
     emulated: dict[str, str] = {}
 
@@ -156,6 +189,10 @@ class BackendRecord(Record):
     def named_device(self) -> str:
         """The device as the user knows it, which is what conditions in expectations go by."""
         return self.requested_device or self.device
+
+    def option(self, name: str) -> str:
+        """The value that was given, or else the default; empty if there is neither."""
+        return option_text(self.options.get(name, self.default_options.get(name)))
 
 
 class Environment(Record):
@@ -195,7 +232,18 @@ class Run(Record):
     shard: tuple[int, int] | None = None
     selection: str | None = None
     """A hash of the items that a run's shards divide between them."""
+    coverage: Coverage = Coverage.ITEMS
+    """What its shards select together."""
+    nested: bool = False
+    """Items that passed were run again inside regions."""
+    expectations: str | None = None
+    """The path of the file that gated it."""
     results: tuple[Result, ...] = ()
+
+    @property
+    def seen(self) -> Coverage:
+        """What these very results cover."""
+        return self.coverage if self.complete and not self.shard else Coverage.ITEMS
 
     @property
     def succeeded(self) -> bool:

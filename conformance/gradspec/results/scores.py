@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from gradspec.results.records import STATUSES, Result, Run, Status
+from gradspec.text import printable
 
 SHOWN_GAPS = 15
 
@@ -19,7 +20,7 @@ class Score:
     loosened: int
     """Passes under a tolerance override."""
     retried: int
-    """Passes of an item that first failed in a used worker."""
+    """Passes on a rerun, which only older results have."""
 
     @property
     def passed(self) -> int:
@@ -90,7 +91,7 @@ def format_scores(run: Run, *, verbose: bool = False) -> list[str]:
     lines += [f"  emulated in {count}: {what}" for what, count in emulations.most_common()]
     if not run.complete:
         lines.append(f"incomplete: {len(run.results)} results, of {run.selected} selected items")
-    return lines
+    return list(map(printable, lines))
 
 
 def _sentence(score: Score, complete: bool) -> str:

@@ -51,6 +51,8 @@ class Failure:
     """The adapter's and the engine's stack, innermost last."""
     missing: tuple[str, ...] = ()
     """The keys of `Backend.unsupported` that declined the job."""
+    gist: str = ""
+    """The exception's class, and the part of its message that is the same on any machine."""
     exception: BaseException | None = field(default=None, compare=False, metadata={"local": True})
     """The exception itself, for a debugger. It does not cross the channel."""
 
@@ -84,6 +86,7 @@ class BackendInfo:
     device: str
     unsupported: Mapping[str, str]
     emulated: Mapping[str, str]
+    default_options: Mapping[str, str]
     expectations: str | None
     python: str
     numpy: str

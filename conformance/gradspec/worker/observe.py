@@ -18,6 +18,7 @@ import numpy as np
 from gradspec.backend import Backend, Executable, Feed, Ragged
 from gradspec.errors import ERROR_KINDS, Unsupported
 from gradspec.ir.types import NUMPY_NAMES, Array
+from gradspec.text import clip, gist, printable
 from gradspec.worker.job import (
     COMPILE,
     OP_COUNTS,
@@ -34,6 +35,8 @@ from gradspec.worker.job import (
 OUR_SOURCE = f"{Path(__file__).parents[1]}{os.sep}"
 MAX_FRAMES = 12
 MAX_MESSAGE = 4000
+MAX_QUOTED = 100_000
+"""How far into a message its first statement is looked for, since a stack may come before it."""
 FAILURE_KINDS: dict[str, type[BaseException]] = {**ERROR_KINDS, "unsupported": Unsupported}
 
 
@@ -63,8 +66,14 @@ class Host:
             for frame in traceback.extract_tb(error.__traceback__)
             if not frame.filename.startswith((OUR_SOURCE, "<frozen"))
         )
+        said = gist(printable(message.partition(": ")[2][:MAX_QUOTED]))
         return Failure(
-            kind, self.phase, clip(message, MAX_MESSAGE), frames[-MAX_FRAMES:], exception=error
+            kind,
+            self.phase,
+            clip(message, MAX_MESSAGE),
+            frames[-MAX_FRAMES:],
+            gist=": ".join(filter(None, [type(error).__name__, said])),
+            exception=error,
         )
 
 
@@ -103,7 +112,7 @@ def emulations_of(executable: Executable) -> dict[str, str]:
     reported = method()
     if not isinstance(reported, Mapping):
         return {}
-    return {str(key): str(how) for key, how in reported.items()}
+    return {printable(str(key)): printable(str(how)) for key, how in reported.items()}
 
 
 def fresh_feed(feed: Feed) -> dict[str, Array | Ragged]:
@@ -111,13 +120,6 @@ def fresh_feed(feed: Feed) -> dict[str, Array | Ragged]:
         name: Ragged(*map(np.array, value)) if isinstance(value, Ragged) else np.array(value)
         for name, value in feed.items()
     }
-
-
-def clip(text: str, limit: int) -> str:
-    """An engine's text, encodable and cut in the middle, since a cause stands at either end."""
-    if len(text) > limit:
-        text = f"{text[: limit // 2]} [...] {text[-limit // 2 :]}"
-    return text.encode(errors="backslashreplace").decode()
 
 
 def _cause_first(message: str) -> str:

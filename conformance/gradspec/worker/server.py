@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import faulthandler
 import importlib.util
+import inspect
 import os
 import platform
 import signal
@@ -17,9 +18,10 @@ import numpy as np
 
 from gradspec.ir.program import Program
 from gradspec.registry import backend_class
+from gradspec.text import clip, option_text, printable
 from gradspec.worker import channel, stopwatch
 from gradspec.worker.job import COMPILE, BackendInfo
-from gradspec.worker.observe import Host, clip, observe
+from gradspec.worker.observe import Host, observe
 
 MAX_DUMP = 100_000
 
@@ -30,10 +32,11 @@ def start(host: Host, target: str, options: Mapping[str, str]) -> BackendInfo:
     if importlib.util.find_spec("ml_dtypes") is None:
         unsupported.setdefault("bf16", "the backend's interpreter lacks the ml_dtypes package")
     return BackendInfo(
-        version=str(backend.version),
-        device=str(getattr(backend, "device", options.get("device", "cpu"))),
+        version=printable(str(backend.version)),
+        device=printable(str(getattr(backend, "device", options.get("device", "cpu")))),
         unsupported=unsupported,
         emulated=_reasons(backend.emulated, "emulated"),
+        default_options=_default_options(type(backend)),
         expectations=os.fspath(backend.expectations) if backend.expectations else None,
         python=platform.python_version(),
         numpy=np.__version__,
@@ -91,7 +94,23 @@ def _reply(host: Host, frame: bytes) -> object:
         return host.failure(error)
 
 
+def _default_options(backend: type) -> dict[str, str]:
+    """The plain defaults of a constructor, and of those that it passes further options on to."""
+    defaults: dict[str, str] = {}
+    for ancestor in backend.__mro__[:-1]:
+        if not inspect.isfunction(constructor := vars(ancestor).get("__init__")):
+            continue
+        parameters = inspect.signature(constructor).parameters.values()
+        for parameter in parameters:
+            if isinstance(parameter.default, str | int | float | None):
+                defaults.setdefault(parameter.name, option_text(parameter.default))
+        if not any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters):
+            break
+    defaults.pop("device", None)
+    return defaults
+
+
 def _reasons(table: object, name: str) -> dict[str, str]:
     if not isinstance(table, Mapping):
         raise TypeError(f"Backend.{name} must map names to reasons, not be {type(table).__name__}")
-    return {str(key): str(reason) for key, reason in table.items()}
+    return {printable(str(key)): printable(str(reason)) for key, reason in table.items()}

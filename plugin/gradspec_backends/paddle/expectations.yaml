@@ -2,6 +2,9 @@
 format: 1
 suite: 1
 pin: version
+corrupts_process:
+  reason: A backward pass that fails, such as a branch's second one, can leave the process corrupt.
+  when: {version: 3.3.1}
 known:
 
   # Paddle 3.3.1

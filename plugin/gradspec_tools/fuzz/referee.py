@@ -16,6 +16,7 @@ from gradspec.harness.judge import item_features, job_for, judge
 from gradspec.harness.runner import BackendSpec, Runner
 from gradspec.ir.types import FLOATS, Type
 from gradspec.results.records import Result
+from gradspec.text import gist
 from gradspec.worker.job import COMPILE, Observation, Observed
 from gradspec_tools.fuzz.left_open import metered, nudged
 from gradspec_tools.fuzz.sample import Sample
@@ -50,10 +51,10 @@ class Verdict:
             return ""
         if result.status != "wrong":
             when = "building" if result.phase == COMPILE else "running"
-            return f"{result.status} in {when}: {_gist(result.message)}"
+            return f"{result.status} in {when}: {gist(result.message)}"
         first = result.mismatches[0]
         if first.subject == "raises":
-            return f"wrong error: {_gist(first.summary)}"
+            return f"wrong error: {gist(first.summary)}"
         is_type = re.match(r"expected (b?f\d|i\d|bool)", first.summary)
         return "wrong shape or dtype" if is_type else "wrong value"
 
@@ -151,10 +152,3 @@ def _expected(values: Mapping[str, Observed], types: Mapping[str, Type]) -> dict
 def _is_within(seen: Observation, limit: float) -> bool:
     arrays = (x for step in seen.steps for x in (*step.fetch.values(), *step.state.values()))
     return all((np.abs(np.asarray(x, float)) < limit).all() for x in arrays)
-
-
-def _gist(message: str) -> str:
-    """The start of a message without its stack, and with `_` for numbers, shapes and names."""
-    message = re.sub(r'(?m)^\s*File ".*\n( {4,}.*\n)?', "", message)
-    message = re.sub(r"\[[-\d?, ]*\]|\([-\d?, ]*\)|-?[\w.%/:]*\d[\w.%/:]*", "_", message)
-    return " ".join(message.split())[:140]

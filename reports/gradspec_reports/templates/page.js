@@ -141,6 +141,7 @@ function outcomeView(o, row, open) {
     o.new && remark("New", "the case is newer than the expectations file"),
     entries(o.emulations, ": ").map((text) => remark("Emulated", text)),
     tolerance && remark(`Loosened to rtol ${tolerance.rtol}, atol ${tolerance.atol}`, tolerance.reason),
+    o.alone && remark("Alone, in a fresh worker", o.alone.status === "passed" ? "it passes" : `${o.alone.status}: ${o.alone.symptom ?? ""}`),
     first && remark("Before a rerun in a fresh worker", first.status),
     o.source.program !== row.source.program && block("The program in this run", o.source.program),
     !o.mismatches?.some((m) => o.message === `${m.subject}: ${m.summary}`) && block("Message", o.message),
