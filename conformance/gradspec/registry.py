@@ -61,7 +61,7 @@ def locate(name: str) -> str:
 def backend_class(target: str) -> type[Backend]:
     """Import what `locate` gave."""
     source, _, attribute = target.rpartition(":")
-    module = _import_file(Path(source)) if source.endswith(".py") else _import_module(source)
+    module = _import_file(Path(source)) if source.endswith(".py") else import_module(source)
     try:
         found: object = reduce(getattr, attribute.split("."), module)
     except AttributeError:
@@ -72,7 +72,8 @@ def backend_class(target: str) -> type[Backend]:
     return found
 
 
-def _import_module(name: str) -> ModuleType:
+def import_module(name: str) -> ModuleType:
+    """An installed module, or else one in the working directory."""
     package, here = name.partition(".")[0], str(Path.cwd())
     installed = package in sys.modules or importlib.util.find_spec(package)
     if not installed and PathFinder.find_spec(package, [here]):

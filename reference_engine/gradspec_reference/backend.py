@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import importlib
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from importlib.metadata import PackageNotFoundError, version
@@ -15,6 +14,7 @@ from gradspec.errors import suggestion
 from gradspec.ir.table import SIGNATURES
 from gradspec.ir.types import Array
 from gradspec.ir.verifier import verify
+from gradspec.registry import import_module
 from gradspec_reference.autodiff.expansions import COUNTED_AS
 from gradspec_reference.autodiff.requests import Differentiator
 from gradspec_reference.engine import ENGINE, Engine
@@ -22,7 +22,14 @@ from gradspec_reference.feeds import checked_arrays
 from gradspec_reference.passes.plan import Plan
 from gradspec_reference.runtime.containers import Cell
 from gradspec_reference.runtime.context import Context
-from gradspec_reference.runtime.device import missing_dtypes, open_device, to_array, to_tensor
+from gradspec_reference.runtime.device import (
+    missing_dtypes,
+    open_device,
+    synchronize,
+    to_array,
+    to_tensor,
+    without_autograd,
+)
 from gradspec_reference.runtime.executor import Executor
 
 
@@ -41,7 +48,7 @@ class Reference(Backend):
     ) -> None:
         super().__init__(device)
         for module in filter(None, options.pop("import", "").split(",")):
-            importlib.import_module(module)
+            import_module(module)
         for option in options:
             hint = suggestion(option, ["schedule", "verify", "import"])
             raise TypeError(f"the reference has no option '{option}'{hint}")
@@ -89,7 +96,7 @@ class ReferenceExecutable(Executable):
         for name in fetch:
             _require_known("output", name, self.program.outputs)
         arrays = checked_arrays(self.program, feed)
-        with torch.inference_mode():  # No autograd; it also makes each kernel call cheaper.
+        with without_autograd(self.context.device):
             tensors = map(to_tensor, arrays, self.homes)
             results = self.executor([*tensors, *self.cells.values()])
             outputs = dict(zip(self.program.output_names, results, strict=True))
@@ -110,8 +117,7 @@ class ReferenceExecutable(Executable):
         return {f"{name}_grad": count for name, count in counts.items()}
 
     def synchronize(self) -> None:
-        if not self.context.plan.on_host:
-            torch.accelerator.synchronize(self.context.device)
+        synchronize(self.context.device)
 
     def dump(self) -> str:
         return str(self.context.plan.program)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import Any
 
 import torch
@@ -11,7 +12,13 @@ from gradspec import EndOfData, Op
 from gradspec.ir.inference import range_size
 from gradspec_reference.runtime.containers import Cell, Elements, Rows, Stack, accumulate, frames
 from gradspec_reference.runtime.context import Context, Kernel
-from gradspec_reference.runtime.device import HOST, TORCH_DTYPES, host_scalar, to_tensor
+from gradspec_reference.runtime.device import (
+    HOST,
+    TORCH_DTYPES,
+    host_scalar,
+    scalar_to_device,
+    to_tensor,
+)
 from gradspec_reference.runtime.tensor_kernels import Function, flat_along
 
 
@@ -153,6 +160,6 @@ PREPARED: dict[str, Kernel] = {
     "tuple_pop": _tuple_pop,
     "read": _read,
     "descend": _descend,
-    "to_device": lambda op, context: lambda x: x.to(context.device, non_blocking=True),
+    "to_device": lambda op, context: partial(scalar_to_device, device=context.device),
 }
 """The kernels that need more than their operands and attributes."""

@@ -2,8 +2,12 @@
 
 from __future__ import annotations
 
+from contextlib import AbstractContextManager
+from functools import cache
+
 import numpy as np
 import torch
+import torch._lazy.ts_backend
 from torch import Tensor
 
 from gradspec.ir.types import NUMPY_NAMES, Array, numpy_dtype
@@ -20,14 +24,58 @@ _REFUSALS = (RuntimeError, AssertionError, TypeError, ImportError)
 def open_device(name: str) -> torch.device:
     """The device, proven to work and set to full precision. There is no fall-back."""
     try:
+        if torch.device(name).type == "lazy":
+            _start_lazy()
         device = torch.empty(1, device=name).device
     except _REFUSALS as error:
         cause = str(error).strip().partition("\n")[0].partition(". ")[0]
         raise ValueError(f"torch cannot use the device '{name}': {cause}") from None
-    if device.type == "cuda":
-        torch.backends.cuda.matmul.allow_tf32 = False
-        torch.backends.cudnn.allow_tf32 = False
+    if device != HOST:
+        _require_full_precision()
     return device
+
+
+@cache
+def _start_lazy() -> None:
+    torch._lazy.ts_backend.init()  # type: ignore[no-untyped-call]
+
+
+def _require_full_precision() -> None:
+    """By default, CUDA and the devices that follow its flags trade digits for speed."""
+    matmul, cudnn = torch.backends.cuda.matmul, torch.backends.cudnn
+    matmul.allow_fp16_reduced_precision_reduction = False
+    matmul.allow_bf16_reduced_precision_reduction = False
+    matmul.allow_tf32 = cudnn.allow_tf32 = False
+    if torch.__version__ >= "2.7":
+        matmul.allow_fp16_accumulation = False
+    if torch.__version__ >= "2.9":  # These outrank `allow_tf32`.
+        for setting in (matmul, cudnn.conv, cudnn.rnn):  # type: ignore[attr-defined]
+            setting.fp32_precision = "ieee"
+
+
+def without_autograd(device: torch.device) -> AbstractContextManager[object]:
+    """Inference mode makes each call cheaper, but devices that trace their ops fail under it."""
+    return torch.inference_mode() if device == HOST else torch.no_grad()
+
+
+def synchronize(device: torch.device) -> None:
+    """Wait until the device has done all that it was given."""
+    if device.type == "lazy":
+        torch._lazy.mark_step(wait=True)
+    elif device.type == "mps":
+        torch.mps.synchronize()
+    elif module := getattr(torch, device.type, None):  # Not all support `torch.accelerator`.
+        module.synchronize(device)
+
+
+def take_peak_memory(device: torch.device) -> int | None:
+    """The most bytes in tensors since the last call, if the device counts them as CUDA does."""
+    module = getattr(torch, device.type, None)
+    if module is None or not hasattr(module, "reset_peak_memory_stats"):
+        return None
+    peak: int = module.max_memory_allocated(device)
+    module.reset_peak_memory_stats(device)
+    return peak
 
 
 def missing_dtypes(device: torch.device) -> dict[str, str]:
@@ -54,6 +102,14 @@ def to_array(tensor: Tensor) -> Array:
     if copy.dtype == torch.bfloat16:
         return copy.view(torch.int16).numpy().view(numpy_dtype("bf16"))
     return copy.numpy()
+
+
+def scalar_to_device(scalar: Tensor, device: torch.device) -> Tensor:
+    """A copy would wait for the device, or with `non_blocking` outlive its source. A fill takes the
+    number along as an argument."""
+    if scalar.device != HOST or device == HOST:
+        return scalar
+    return torch.full((), scalar.item(), dtype=scalar.dtype, device=device)
 
 
 def host_scalar(number: int | bool) -> Tensor:

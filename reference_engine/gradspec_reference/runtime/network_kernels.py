@@ -16,6 +16,23 @@ from gradspec_reference.runtime.tensor_kernels import Axes, Function, count, tak
 aten = torch.ops.aten
 
 
+def _matmul(a: Tensor, b: Tensor) -> Tensor:
+    return torch.matmul(a, b) if a.is_cpu or a.is_floating_point() else _integer_matmul(a, b)
+
+
+def _integer_matmul(a: Tensor, b: Tensor) -> Tensor:
+    """CUDA has no kernel for it, and floats would round, so this adds up outer products."""
+    if b.ndim == 1:
+        return _integer_matmul(a, b.unsqueeze(-1)).squeeze(-1)
+    if a.ndim == 1:
+        return _integer_matmul(a.unsqueeze(0), b).squeeze(-2)
+    batch = torch.broadcast_shapes(a.shape[:-2], b.shape[:-2])  # type: ignore[no-untyped-call]
+    total = a.new_zeros((*batch, a.shape[-2], b.shape[-1]))
+    for column, row in zip(a.unbind(-1), b.unbind(-2), strict=True):
+        total += column.unsqueeze(-1) * row.unsqueeze(-2)
+    return total
+
+
 def _batch_axes(x: Tensor) -> Axes:
     return (0, *range(2, x.ndim))
 
@@ -101,7 +118,7 @@ def _dropout_with_mask(x: Tensor, mask: Tensor, rate: float) -> Tensor:
 
 
 NETWORK: dict[str, Function] = {
-    "matmul": torch.matmul,
+    "matmul": _matmul,
     "gelu": functional.gelu,
     "normal_cdf": lambda x: torch.erfc(x * -(0.5**0.5)) * 0.5,
     "softmax": lambda x, axis: x.softmax(axis),
