@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from importlib.metadata import PackageNotFoundError, version
+from typing import Any, Self
 
 import torch
 
@@ -14,12 +16,15 @@ from gradspec.errors import suggestion
 from gradspec.ir.table import SIGNATURES
 from gradspec.ir.types import Array
 from gradspec.ir.verifier import verify
+from gradspec.limits import MAX_PLACES
 from gradspec.registry import import_module
 from gradspec_reference.autodiff.expansions import COUNTED_AS
 from gradspec_reference.autodiff.requests import Differentiator
 from gradspec_reference.engine import ENGINE, Engine
 from gradspec_reference.feeds import checked_arrays
 from gradspec_reference.passes.plan import Plan
+from gradspec_reference.ranks.group import TORCHRUN, Group, device_of_rank
+from gradspec_reference.ranks.launcher import Launcher, OnRanks
 from gradspec_reference.runtime.containers import Cell
 from gradspec_reference.runtime.context import Context
 from gradspec_reference.runtime.device import (
@@ -31,34 +36,61 @@ from gradspec_reference.runtime.device import (
     without_autograd,
 )
 from gradspec_reference.runtime.executor import Executor
+from gradspec_reference.runtime.peers import ALONE, Collective, Peers
 
 
 class Reference(Backend):
     """Options: `schedule` is "program", "hostile" or a seed; `verify=true` checks the IR after
-    autodiff and after each pass; `import` names modules that register a torch device."""
+    autodiff and after each pass; `import` names modules that register a torch device; `ranks` is
+    a number of local processes, or "torchrun"; `rank_timeout` is how long one waits for another."""
 
     engine: Engine = ENGINE
+    _remake: Callable[..., Backend]
+
+    def __new__(cls, *arguments: Any, **options: Any) -> Self:
+        # Each local rank builds the same class from the same arguments, a subclass's included.
+        self = super().__new__(cls)
+        self._remake = partial(cls, *arguments, **options)
+        return self
 
     def __init__(
         self,
         device: str = "cpu",
         schedule: str | int = "program",
         verify: str | bool = False,
+        *,
+        ranks: str | int = 1,
+        rank_timeout: str | float = 600,
         **options: str,
     ) -> None:
         super().__init__(device)
         for module in filter(None, options.pop("import", "").split(",")):
             import_module(module)
         for option in options:
-            hint = suggestion(option, ["schedule", "verify", "import"])
+            hint = suggestion(option, ["schedule", "verify", "import", "ranks", "rank_timeout"])
             raise TypeError(f"the reference has no option '{option}'{hint}")
         self.schedule = _schedule(str(schedule))
         self.verifies = _boolean("verify", str(verify))
+        self.version = f"{_own_version()}+torch{torch.__version__.partition('+')[0]}"
+        timeout = _seconds("rank_timeout", str(rank_timeout))
+        self.launcher: Launcher | None = None
+        if ranks == TORCHRUN:
+            self._open(device_of_rank(device))
+            self.peers: Peers = Group(self.torch_device, timeout)
+        elif (count := _rank_count(str(ranks))) > 1:
+            self.launcher = Launcher(self._remake, count, timeout, compares=self.verifies)
+            self.unsupported = self.launcher.team.unsupported
+        else:
+            self._open(device)
+            self.peers = ALONE
+
+    def _open(self, device: str) -> None:
         self.torch_device = open_device(device)
         self.unsupported = missing_dtypes(self.torch_device)
-        self.version = f"{_own_version()}+torch{torch.__version__.partition('+')[0]}"
 
-    def compile(self, program: Program) -> ReferenceExecutable:
+    def compile(self, program: Program) -> ReferenceExecutable | OnRanks:
+        if self.launcher:
+            return self.launcher.compile(program)
         for dtype, reason in self.unsupported.items():
             if dtype in program.features:
                 raise Unsupported(reason)
@@ -69,7 +101,7 @@ class Reference(Backend):
             if self.verifies and plan.program is not verified:
                 verify(verified := plan.program)
             run_pass(plan)
-        context = Context(plan, self.torch_device)
+        context = Context(plan, self.torch_device, self.peers)
         executor = Executor(self.engine.kernels, context)
         return ReferenceExecutable(program, context, executor, differentiator.differentiated)
 
@@ -93,10 +125,10 @@ class ReferenceExecutable(Executable):
             self.rewind(name)
 
     def run(self, feed: Feed, fetch: Sequence[str]) -> dict[str, Array]:
-        for name in fetch:
-            _require_known("output", name, self.program.outputs)
-        arrays = checked_arrays(self.program, feed)
-        with without_autograd(self.context.device):
+        with self.context.peers.step(), without_autograd(self.context.device):
+            for name in fetch:
+                _require_known("output", name, self.program.outputs)
+            arrays = checked_arrays(self.program, feed)
             tensors = map(to_tensor, arrays, self.homes)
             results = self.executor([*tensors, *self.cells.values()])
             outputs = dict(zip(self.program.output_names, results, strict=True))
@@ -119,6 +151,10 @@ class ReferenceExecutable(Executable):
     def synchronize(self) -> None:
         synchronize(self.context.device)
 
+    def collectives(self) -> list[Collective]:
+        """Those that this rank issued in its latest step."""
+        return list(self.context.peers.issued)
+
     def dump(self) -> str:
         return str(self.context.plan.program)
 
@@ -134,6 +170,18 @@ def _schedule(text: str) -> str | int:
     if text not in ("program", "hostile"):
         raise ValueError(f"schedule must be program, hostile or a seed, not '{text}'")
     return text
+
+
+def _rank_count(text: str) -> int:
+    if not text.isdecimal() or not 1 <= int(text) <= MAX_PLACES:
+        raise ValueError(f"ranks must be {TORCHRUN} or from 1 to {MAX_PLACES}, not '{text}'")
+    return int(text)
+
+
+def _seconds(option: str, text: str) -> float:
+    if not text.replace(".", "", 1).isdecimal() or not float(text):
+        raise ValueError(f"{option} must be a positive number of seconds, not '{text}'")
+    return float(text)
 
 
 def _boolean(option: str, text: str) -> bool:

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from gradspec_reference.autodiff import AUTODIFF
 from gradspec_reference.autodiff.requests import Autodiff
 from gradspec_reference.passes.cleanup import hoist_state, remove_dead_code
+from gradspec_reference.passes.dealing import deal_out_places
 from gradspec_reference.passes.memory import activate_in_place, free_after_last_use, update_in_place
 from gradspec_reference.passes.ordering import order_effects, schedule, wait_for_readers
 from gradspec_reference.passes.placement import place_scalars
@@ -42,6 +43,7 @@ ENGINE = Engine(
         hoist_state,
         remove_dead_code,
         place_scalars,
+        deal_out_places,
         order_effects,
         wait_for_readers,
         schedule,
@@ -51,7 +53,7 @@ ENGINE = Engine(
     ),
     kernels={
         **with_wide_kernels({name: plain(function) for name, function in FUNCTIONS.items()}),
-        **network_kernels.ACTIVATIONS,
+        **network_kernels.PREPARED,
         **container_kernels.PREPARED,
         **CONTROL,
     },

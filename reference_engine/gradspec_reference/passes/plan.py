@@ -26,6 +26,10 @@ class Plan:
     """The ops of its block that an op must follow, beside those whose results it uses."""
     order: dict[Block, list[Op]] = field(default_factory=dict)
     in_place: set[Op] = field(default_factory=set)
+    dealt: set[Op] = field(default_factory=set)
+    """Each `parallel_do` whose places the ranks divide between them."""
+    shared_masks: set[Op] = field(default_factory=set)
+    """Each `dropout_mask` that all ranks run, and that must give them the same mask."""
     dead_after: dict[Op, list[Value]] = field(default_factory=dict)
 
     def set_body(self, body: Block) -> None:

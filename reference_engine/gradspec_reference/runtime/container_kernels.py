@@ -66,7 +66,7 @@ CONTAINERS: dict[str, Function] = {
     "array_entry": lambda g, i: Elements({int(i): g}),
     "array_entry_read": _entry_read,
     "array_erase": lambda a, i: a and a.updated(int(i), None),
-    "array_unstack": lambda g: Elements(dict(enumerate(g.unbind()))),
+    "array_unstack": lambda g: Elements({index: g[index] for index in range(len(g))}),
     "array_restack": _restack,
     "tuple_push": lambda *stack_and_frame: stack_and_frame,
     "tuple_depth": lambda stack: host_scalar(sum(1 for _ in frames(stack))),

@@ -14,6 +14,7 @@ from gradspec_reference.dialect import SIGNATURES
 from gradspec_reference.passes.placement import fits_host
 from gradspec_reference.passes.plan import Plan
 from gradspec_reference.runtime.device import HOST
+from gradspec_reference.runtime.peers import ALONE, Peers
 
 
 @dataclass
@@ -22,6 +23,7 @@ class Context:
 
     plan: Plan
     device: torch.device
+    peers: Peers = ALONE
     readers: dict[str, Iterator[torch.Tensor]] = field(default_factory=dict)
 
     def home(self, type: Type) -> torch.device:

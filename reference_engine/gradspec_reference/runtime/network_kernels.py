@@ -8,9 +8,11 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from gradspec import Op
 from gradspec.ir.inference import Pair
-from gradspec_reference.runtime.context import Kernel
+from gradspec_reference.runtime.context import Context, Kernel
 from gradspec_reference.runtime.device import TORCH_DTYPES
+from gradspec_reference.runtime.peers import ALONE
 from gradspec_reference.runtime.tensor_kernels import Axes, Function, count, take, variance
 
 aten = torch.ops.aten
@@ -28,8 +30,10 @@ def _integer_matmul(a: Tensor, b: Tensor) -> Tensor:
         return _integer_matmul(a.unsqueeze(0), b).squeeze(-2)
     batch = torch.broadcast_shapes(a.shape[:-2], b.shape[:-2])  # type: ignore[no-untyped-call]
     total = a.new_zeros((*batch, a.shape[-2], b.shape[-1]))
-    for column, row in zip(a.unbind(-1), b.unbind(-2), strict=True):
-        total += column.unsqueeze(-1) * row.unsqueeze(-2)
+    if a.shape[-1] != b.shape[-2]:
+        raise ValueError(f"cannot multiply shapes {list(a.shape)} and {list(b.shape)}")
+    for k in range(a.shape[-1]):
+        total += a.narrow(-1, k, 1) * b.narrow(-2, k, 1)
     return total
 
 
@@ -141,7 +145,6 @@ NETWORK: dict[str, Function] = {
     "one_hot": _one_hot,
     "cross_entropy": _cross_entropy,
     "smooth_l1": _smooth_l1,
-    "dropout_mask": lambda x, rate: torch.rand_like(x, dtype=torch.float32) >= rate,
     "dropout_with_mask": _dropout_with_mask,
 }
 
@@ -150,7 +153,19 @@ def _either(new: Function, in_place: Function) -> Kernel:
     return lambda op, context: in_place if op in context.plan.in_place else new
 
 
-ACTIVATIONS: dict[str, Kernel] = {
+def _dropout_mask(op: Op, context: Context) -> Function:
+    peers = context.peers if op in context.plan.shared_masks else ALONE
+
+    def kernel(x: Tensor) -> Any:
+        drawn = [] if peers.rank else [torch.rand_like(x, dtype=torch.float32) >= op.attrs["rate"]]
+        parts, _ = peers.exchange(f"the dropout of line {op.line}", {"mask": drawn}, [])
+        return parts["mask"][0]
+
+    return kernel
+
+
+PREPARED: dict[str, Kernel] = {
+    "dropout_mask": _dropout_mask,
     "relu": _either(torch.relu, torch.relu_),
     "relu_grad": _either(
         lambda g, x: aten.threshold_backward.default(g, x, 0),

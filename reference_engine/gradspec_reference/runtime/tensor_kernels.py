@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
+from itertools import accumulate
 from typing import Any, TypeAlias
 
 import torch
@@ -202,8 +203,14 @@ def _take_along_axis_grad(g: Tensor, indices: Tensor, like: Tensor, axis: int) -
     return spread.scatter_add_(axis, indices.long().expand(g.shape), g).sum_to_size(like.shape)
 
 
+def pieces(x: Tensor, sizes: Sequence[int], axis: int) -> list[Tensor]:
+    """On torch's lazy device, `split` and `unbind` would give tensors of the host."""
+    ends = accumulate(sizes)
+    return [x.narrow(axis, end - size, size) for size, end in zip(sizes, ends, strict=True)]
+
+
 def _split_like(g: Tensor, *likes: Tensor, axis: int) -> Any:
-    return g.split_with_sizes([like.shape[axis] for like in likes], axis) if likes[1:] else g
+    return pieces(g, [like.shape[axis] for like in likes], axis) if likes[1:] else g
 
 
 def _sequence_ids(lengths: Tensor, rows: Tensor) -> Tensor:

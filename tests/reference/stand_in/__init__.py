@@ -123,6 +123,8 @@ def run(op, *args, **kwargs):
         raise
     if device.type != NAME:
         return made
+    if torch.Tag.inplace_view in op.tags:
+        wrappers[id(made)].data = OnDevice(made, device)  # It takes on the new shape.
     if op._schema.is_mutable:
         return wrappers[id(made)]
     return tree_map_only(torch.Tensor, lambda held: OnDevice(held, device), made)
