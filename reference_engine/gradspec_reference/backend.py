@@ -31,6 +31,7 @@ from gradspec_reference.runtime.device import (
     missing_dtypes,
     open_device,
     synchronize,
+    take_peak_memory,
     to_array,
     to_tensor,
     without_autograd,
@@ -104,6 +105,11 @@ class Reference(Backend):
         context = Context(plan, self.torch_device, self.peers)
         executor = Executor(self.engine.kernels, context)
         return ReferenceExecutable(program, context, executor, differentiator.differentiated)
+
+    def peak_device_memory(self) -> int | None:
+        if self.launcher:
+            return self.launcher.peak_device_memory()
+        return take_peak_memory(self.torch_device)
 
 
 class ReferenceExecutable(Executable):

@@ -1,5 +1,5 @@
 """What can be shown about devices without one. torch's `meta` device has shapes but no data, so
-whatever is made on it by default, or read back from it, fails."""
+whatever is made on it by default, or read back from it, fails. `test_stand_in.py` has the rest."""
 
 import numpy as np
 import pytest

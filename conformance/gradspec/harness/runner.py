@@ -11,10 +11,13 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal, Self, TypeAlias
 
+import numpy as np
+
 from gradspec.harness.process import WorkerProcess
 from gradspec.ir.program import Program
+from gradspec.language import parse
 from gradspec.registry import UnknownBackend, locate
-from gradspec.worker.job import COMPILE, START_UP, BackendInfo, Failure, Job, Observation
+from gradspec.worker.job import COMPILE, START_UP, BackendInfo, Failure, Job, JobStep, Observation
 from gradspec.worker.observe import Host
 from gradspec.worker.server import answer
 
@@ -117,12 +120,25 @@ class Runner:
         reply = self.request(self.job_request, job)
         seen = reply if isinstance(reply, Observation) else Observation(failure=reply)
         declared = {name: self.info.emulated[name] for name in used if name in self.info.emulated}
-        return replace(
+        seen = replace(
             seen,
             seconds=time.perf_counter() - started,
             emulations={**declared, **seen.emulations},
             output=worker.take_output(),
         )
+        if seen.failure and seen.failure.kind == "error" and self._has_lost_its_device():
+            self.retire()
+        return seen
+
+    def _has_lost_its_device(self) -> bool:
+        """After a device-side assertion, CUDA fails every later call of the same process."""
+        if self.info.device == "cpu" or not isinstance(self._worker, WorkerProcess):
+            return False
+        program = parse("x = data(float[2])\ny = x + x", outputs=["y"], dtype="f32")
+        step = JobStep(feed={"x": np.ones(2, np.float32)}, fetch=("y",))
+        reply = self.request("run", Job(program, (step,)))
+        failure = reply.failure if isinstance(reply, Observation) else reply
+        return failure is not None and failure.kind != "unsupported"
 
     def dump(self, program: Program) -> str | None:
         """The engine's own graph, if it can show one."""

@@ -23,8 +23,8 @@ import gradspec
 import gradspec_reference
 from gradspec import Backend, Executable, Program
 from gradspec.backend import Feed
-from gradspec.worker import channel
 from gradspec.ir.types import Array
+from gradspec.worker import channel
 from gradspec_reference.ranks.group import RanksLost
 from gradspec_reference.runtime.peers import Collective
 
@@ -136,14 +136,23 @@ class Launcher:
         self.team = Team(*self._settings)
 
     def compile(self, program: Program) -> OnRanks:
-        if not self.team.end.alive:
-            self._executables.clear()
-            self.team = Team(*self._settings)
+        self._revive()
         key, in_use = next(self._keys), [executable.key for executable in self._executables]
         self.team.ask("compile", key, channel.encode(program), in_use)
         executable = OnRanks(self.team, key, compares=self._compares)
         self._executables.add(executable)
         return executable
+
+    def peak_device_memory(self) -> int | None:
+        """That of the fullest device."""
+        self._revive()
+        peaks: list[int] = self.team.ask("call", None, "peak_device_memory", everyone=True)
+        return None if peaks[0] is None else max(peaks)
+
+    def _revive(self) -> None:
+        if not self.team.end.alive:
+            self._executables.clear()
+            self.team = Team(*self._settings)
 
 
 class OnRanks(Executable):

@@ -29,7 +29,7 @@ class Server:
     def start(self, make: Callable[..., Backend], store: str, threads: int) -> Any:
         torch.set_num_threads(threads)
         rank, count = int(os.environ["RANK"]), int(os.environ["WORLD_SIZE"])
-        dist.init_process_group("gloo", store=dist.FileStore(store), rank=rank, world_size=count)
+        dist.init_process_group("gloo", f"file://{store}", rank=rank, world_size=count)
         self.backend = make(ranks=TORCHRUN)
         return self.backend.unsupported
 

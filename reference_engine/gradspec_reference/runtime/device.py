@@ -49,8 +49,8 @@ def _require_full_precision() -> None:
     if torch.__version__ >= "2.7":
         matmul.allow_fp16_accumulation = False
     if torch.__version__ >= "2.9":  # These outrank `allow_tf32`.
-        for setting in (matmul, cudnn.conv, cudnn.rnn):  # type: ignore[attr-defined]
-            setting.fp32_precision = "ieee"
+        matmul.fp32_precision = "ieee"
+        cudnn.conv.fp32_precision = cudnn.rnn.fp32_precision = "ieee"  # type: ignore[attr-defined]
 
 
 def without_autograd(device: torch.device) -> AbstractContextManager[object]:
