@@ -77,3 +77,7 @@ class Backend(ABC):
     @abstractmethod
     def compile(self, program: Program) -> Executable:
         """Build an executable, or raise `Unsupported` or `NoGradient`."""
+
+    def peak_device_memory(self) -> int | None:
+        """The most bytes in use on the device since the last call, if known. For benchmarks."""
+        return None

@@ -71,5 +71,7 @@ class Case:
     tolerance: Tolerance | None = None
     """In place of `DEFAULT_TOLERANCES`, which go by each result's dtype."""
     since: int = 1
+    work: Mapping[str, int] = field(default_factory=dict)
+    """What the last step processes, by unit. Benchmarks report it per second."""
     digest: str = ""
     """A hash of what decides the verdict, so that a changed case is told from a regression."""

@@ -13,6 +13,7 @@ from gradspec.documents.storage import read_text
 from gradspec.errors import LoadError
 
 SUFFIXES = (".yaml", ".yml")
+ON_REQUEST = ("benchmarks", "benchmarks/large")
 
 
 def suite_root() -> Path:
@@ -30,11 +31,13 @@ def rules() -> Mapping[str, str]:
 def case_files(path: Path | str) -> list[Path]:
     """The file at `path`, or the case files under that folder, sorted and without hidden ones.
 
-    The shipped benchmarks count only if the path leads into their folder, and an expectations file
-    in a folder does not count.
+    The shipped benchmarks count only if the path leads into their folder, and so do the large ones
+    among them. An expectations file in a folder does not count.
     """
     path, root = Path(path), suite_root()
-    in_benchmarks = path.resolve().is_relative_to(root / "benchmarks")
+    passed_by = [
+        root / name for name in ON_REQUEST if not path.resolve().is_relative_to(root / name)
+    ]
     if not path.exists():
         raise LoadError("no such file or folder", file=str(path))
     if path.is_dir():
@@ -44,7 +47,7 @@ def case_files(path: Path | str) -> list[Path]:
             if file.suffix.lower() in SUFFIXES
             and not file.is_dir()
             and not any(part.startswith(".") for part in file.relative_to(path).parts)
-            and (in_benchmarks or not file.resolve().is_relative_to(root / "benchmarks"))
+            and not any(map(file.resolve().is_relative_to, passed_by))
             and not _holds_expectations(file)
         ]
     else:

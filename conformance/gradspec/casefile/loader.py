@@ -194,6 +194,7 @@ class _Loader:
             raises=case.raises,
             tolerance=None if bounds is None else Tolerance(bounds.rtol, bounds.atol),
             since=case.since,
+            work=case.work,
             digest=_digest(self.document.data[checked.name]),
         )
 

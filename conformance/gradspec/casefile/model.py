@@ -72,6 +72,9 @@ class WrittenCase(Strict):
         default=None, description="In place of the defaults."
     )
     since: int = Field(default=1, ge=1, description="The suite version that added the case.")
+    work: dict[str, Count] = Field(
+        default={}, description="What the last step processes, such as {tokens: 1024}."
+    )
 
     @field_validator("origin")
     @classmethod

@@ -99,9 +99,13 @@ class Side:
 
     def finish(self) -> None:
         if (reply := self._ask("report")) is not None:
-            build, first_run, peak, self.outputs = reply
+            build, first_run, on_host, on_device, self.outputs = reply
             self.figures = Figures(
-                build=build, first_run=first_run, step=median_of(self.times), peak_memory=peak
+                build=build,
+                first_run=first_run,
+                step=median_of(self.times),
+                peak_memory=on_host,
+                device_memory=on_device,
             )
 
     def _ask(self, name: str, *arguments: object) -> Any:

@@ -76,6 +76,8 @@ class Figures(Record):
     """One run, after warm-up."""
     peak_memory: int | None = None
     """Bytes of host memory beyond those of the started backend, if the system can tell."""
+    device_memory: int | None = None
+    """The most bytes in use on the device, if the backend can tell."""
 
 
 class Benchmark(Record):
@@ -86,6 +88,8 @@ class Benchmark(Record):
     baseline: Figures | None = None
     no_ratio: str | None = None
     """Why there is no ratio."""
+    throughput: dict[str, float] = {}
+    """Each unit of the case's `work`, per second."""
 
 
 class Item(Record):

@@ -32,6 +32,8 @@ class TimedExecutable(Executable):
     def __init__(self, backend: Backend, program: Program, device: str) -> None:
         self.device = device
         self.memory = MemoryGauge()
+        self.peak_device_memory = backend.peak_device_memory
+        self.peak_device_memory()  # The next call covers this executable alone.
         meter = Meter(device)
         with meter.running():
             self.inner = backend.compile(program)
@@ -83,11 +85,12 @@ def repeat(host: Host, count: int) -> float:
     return meter.seconds() / count
 
 
-def report(host: Host) -> tuple[float, float, int | None, Mapping[str, Observed]]:
-    """The build time, the first run's, the peak memory, and what the latest run gave."""
+def report(host: Host) -> tuple[float, float, int | None, int | None, Mapping[str, Observed]]:
+    """The build time, the first run's, the host's and the device's peak memory, and the outputs."""
     job, executable = _loaded(host)
     outputs = pick(executable.outputs, job.steps[-1].fetch, "run()")
-    return executable.build, executable.runs[0], executable.memory.peak(), outputs
+    on_host, on_device = executable.memory.peak(), executable.peak_device_memory()
+    return executable.build, executable.runs[0], on_host, on_device, outputs
 
 
 def _loaded(host: Host) -> tuple[Job, TimedExecutable]:

@@ -107,6 +107,7 @@ class BenchmarkExecution(Execution):
             ratio=ratio_of(ours.times, baseline.times) if baseline and theirs else None,
             baseline=theirs,
             no_ratio=no_ratio,
+            throughput={unit: n / ours.figures.step.value for unit, n in item.case.work.items()},
         )
         return checked.model_copy(update={"benchmark": benchmark}), observation
 

@@ -12,7 +12,10 @@ from pytest_gradspec.benchmarks.execution import BenchmarkExecution
 from pytest_gradspec.recorder import Recorder
 from pytest_gradspec.settings import Settings
 
-HEADER = ("workload", "build ms", "first ms", "step ms", "peak MiB", "ratio", "95% interval")
+HEADER = (
+    *("workload", "build ms", "first ms", "step ms", "peak MiB", "ratio", "95% interval"),
+    *("device MiB", "per second"),
+)
 
 
 class BenchmarkRecorder(Recorder):
@@ -51,7 +54,14 @@ def _row(result: Result) -> tuple[Any, ...] | None:
         f"{figures.build * 1e3:.1f}",
         f"{figures.first_run * 1e3:.1f}",
         f"{figures.step.value * 1e3:.3f}",
-        "-" if figures.peak_memory is None else f"{figures.peak_memory / 2**20:.1f}",
+        _mebibytes(figures.peak_memory),
         f"{ratio.value:.3f}" if ratio else "-",
         f"{ratio.low:.3f} to {ratio.high:.3f}" if ratio else "-",
+        _mebibytes(figures.device_memory),
+        ", ".join(f"{rate:,.1f} {unit}" for unit, rate in result.benchmark.throughput.items())
+        or "-",
     )
+
+
+def _mebibytes(size: int | None) -> str:
+    return "-" if size is None else f"{size / 2**20:.1f}"
