@@ -4,7 +4,14 @@ import numpy as np
 import pytest
 
 import gradspec
-from gradspec.adapting import Refusal, outline_gradients, thread_effects, translating, unroll_places
+from gradspec.adapting import (
+    PureExecutable,
+    Refusal,
+    outline_gradients,
+    thread_effects,
+    translating,
+    unroll_places,
+)
 from gradspec.adapting.driver import FIRST_CAPACITY
 from gradspec_backends.torch import Torch
 
@@ -29,6 +36,22 @@ y = assign(s, s + read(r) * read(r))
 
 def compiled(source, *outputs):
     return Torch().compile(gradspec.parse(source, outputs))
+
+
+class KeepsPlaces(PureExecutable):
+    """The reference runs the pure program, `parallel_do` and all."""
+
+    def prepare(self, program):
+        return program
+
+    def build(self, program):
+        step, names = gradspec.load_backend("reference").compile(program), program.output_names
+
+        def call(*inputs):
+            outputs = step.run(dict(zip(program.inputs, inputs, strict=True)), names)
+            return [outputs[name] for name in names]
+
+        return call
 
 
 def replayed(source):
@@ -73,6 +96,31 @@ with parallel_do(x, places=2) as xs:
     step = compiled(source, "y")
     assert step.run({"x": np.float32([2, 3])}, ["y"])["y"].tolist() == [15, 20]
     assert step.state() == {"s": 3}
+
+
+def test_threading_keeps_the_first_places_writes():
+    source = """
+x = data(float[2])
+s = variable(float[2], init=[1, 2])
+with parallel_do(x, places=2) as xs:
+    y = assign(s, s * xs)
+"""
+    step = KeepsPlaces(gradspec.parse(source, ["y"]))
+    assert step.run({"x": np.float32([3, 5])}, ["y"])["y"].tolist() == [3, 6, 5, 10]
+    assert step.state()["s"].tolist() == [3, 6]
+
+
+def test_an_array_outgrows_its_buffer_on_a_later_place():
+    source = """
+n = data(i64[2])
+with parallel_do(n, places=2) as count:
+    a = array(i64)
+    for i in range(count[0]):
+        a = array_write(a, i, i)
+    y = sum(array_stack(a))
+"""
+    step, n = KeepsPlaces(gradspec.parse(source, ["y"])), FIRST_CAPACITY + 3
+    assert step.run({"n": np.array([2, n])}, ["y"])["y"].tolist() == [1, sum(range(n))]
 
 
 def test_a_replay_holds_the_ops_between_and_leaves_pruning_to_the_engine():

@@ -41,6 +41,10 @@ PIPELINES = {
         ],
         {"minimize", "parallel_do", "array", "state", "reader", "grad", "append_backward"},
     ),
+    "functional engine with places": (
+        [expand_minimize, partial(buffer_arrays, capacity=4), pure, outline_gradients],
+        {"minimize", "array", "state", "reader", "grad", "append_backward"},
+    ),
     "reference": ([differentiate], {"gradient"}),
 }
 

@@ -17,6 +17,7 @@ from gradspec.adapting.refusals import Refusal, translating
 from gradspec.adapting.replay import outline_gradients
 from gradspec.adapting.rewriter import Rewriter
 from gradspec.analysis.aliases import view_bases
+from gradspec.analysis.effects import written_states
 from gradspec.analysis.paths import requests_inner_leaf
 from gradspec.ir.signature import Operand, Signature
 from gradspec.ir.types import numpy_dtype
@@ -39,4 +40,5 @@ __all__ = [
     "translating",
     "unroll_places",
     "view_bases",
+    "written_states",
 ]

@@ -66,6 +66,18 @@ class _Buffers(Rewriter):
         indices = self.out.emit("arange", 0, self.lengths[op.operands[0]], 1)
         return [self._rows(self.values[op.operands[0]], indices)]
 
+    def lower_parallel_do(self, op: Op) -> Sequence[Value]:
+        """Only the first place's writes are kept, but an array may outgrow its buffer on any."""
+        (body,) = op.regions
+        with self.out.region(op.name, fresh(body.args)) as copy:
+            yielded = self.block(body, copy.args)
+            region = copy.close([*yielded, self.out.emit("read_state", self.longest)])
+        results, reached = fresh(op.results), Value(Type("f32", (op.attrs["places"],)))
+        self.out.append(op.name, self.get(op.operands), (*results, reached), [region], **op.attrs)
+        longest = self.out.emit("max", reached, axis=(0,), keepdims=False)
+        self.out.emit("assign", self.longest, longest)
+        return results
+
     def _rows(self, buffer: Value, indices: Value) -> Value:
         return self.out.emit(
             "take", buffer, self.out.emit("minimum", indices, self.capacity - 1), axis=0

@@ -49,7 +49,7 @@ class PureStep:
 def thread_effects(program: Program) -> PureStep:
     """Pass state through regions as results and carries. The result may hold `normalize`.
 
-    `expand_minimize` must come first, and `unroll_places` too if a `parallel_do` writes state.
+    `expand_minimize` must come first.
     """
     return _Threader(program).purify()
 
@@ -141,6 +141,24 @@ class _Threader(Rewriter):
             trip = block.close([*copier.block(condition, body.results), *body.results])
         results = Value(first.type), *op.results
         return self.copy(Op(op.name, (first, *initial), results, op.attrs, (test, trip)))[1:]
+
+    def lower_parallel_do(self, op: Op) -> Sequence[Value]:
+        """Every place yields the states that it wrote, and those of the first are kept."""
+        (body,), before = op.regions, self.current
+        handles = written_states([op], self.signatures)
+        self.current = dict(before)
+        with self.out.region(op.name, fresh(body.args)) as region:
+            yielded = self.block(body, region.args)
+            rows = [self.out.emit("expand_dims", self.current[h], axis=0) for h in handles]
+        results, places = fresh(op.results), op.attrs["places"]
+        stacks = [Value(Type(h.type.dtype, (places, *h.type.shape))) for h in handles]
+        regions = [region.close([*yielded, *rows])]
+        self.out.append(op.name, self.get(op.operands), (*results, *stacks), regions, **op.attrs)
+        self.current = before | {
+            handle: self.out.emit("take", stack, self.out.number(0, "i64"), axis=0)
+            for handle, stack in zip(handles, stacks, strict=True)
+        }
+        return results
 
     def copy(self, op: Op) -> Sequence[Value]:
         handles = written_states([op], self.signatures)
