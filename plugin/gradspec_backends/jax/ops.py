@@ -10,6 +10,8 @@ from typing import Any, TypeAlias
 import jax
 import jax.numpy as jnp
 from jax import lax
+from jax.extend.core import Primitive
+from jax.interpreters import batching, mlir
 
 from gradspec.adapting import numpy_dtype
 
@@ -28,6 +30,14 @@ SAME_NAME = [
 ]
 # fmt: on
 
+# An identity with no differentiation rule. One of JAX's own primitives may gain a rule in any
+# release, as `nextafter` did, and the cases on missing rules would then test nothing.
+OPAQUE = Primitive("opaque")
+OPAQUE.def_impl(lambda x: x)
+OPAQUE.def_abstract_eval(lambda x: x)
+batching.defvectorized(OPAQUE)
+mlir.register_lowering(OPAQUE, lambda context, x: [x])
+
 
 def sequence_sum(x: Tensor, lengths: Tensor) -> Tensor:
     ids = jnp.repeat(jnp.arange(len(lengths)), lengths, total_repeat_length=len(x))
@@ -44,8 +54,7 @@ def target_assign(
 
 
 def opaque(x: Tensor) -> Tensor:
-    """`nextafter` is a primitive that JAX has no differentiation rule for."""
-    return lax.nextafter(x, x) if jnp.issubdtype(x.dtype, jnp.floating) else x
+    return OPAQUE.bind(x) if jnp.issubdtype(x.dtype, jnp.floating) else x
 
 
 def _affine(x: Tensor, scale: Tensor | None, bias: Tensor | None) -> Tensor:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, TypeAlias
 
@@ -14,6 +15,8 @@ from gradspec_backends.jax.tracing import Function, Tracer
 
 Bounds: TypeAlias = tuple[tuple[float, ...], ...]
 
+STAGING = "computes a size that depends on a value first, and compiles it in as a constant"
+
 
 class StagedStep:
     """Computes the bounds of each top-level `arange` first, and compiles them in as constants.
@@ -21,17 +24,19 @@ class StagedStep:
     That is the only op whose size depends on a value. A program without one has a single stage.
     """
 
-    def __init__(self, program: Program, forward_mode: bool) -> None:
-        self._program, self._forward_mode = program, forward_mode
-        self.ranges = [
+    def __init__(self, program: Program, tracer: Callable[[Program], Tracer]) -> None:
+        self._program, self._tracer = program, tracer
+        self._ranges = [
             op for op in program.body.ops if op.name == "arange" and not op.result.type.is_static
         ]
+        self.emulations = {"run_time_size": STAGING} if self._ranges else {}
         self._stages: dict[Bounds, Function] = {}
-        Tracer.check(outline_gradients(program))
+        outlined = outline_gradients(program)
+        tracer(outlined).check(outlined)
 
     def __call__(self, *args: Any) -> list[Any]:
         known: Bounds = ()
-        for _ in self.ranges:
+        for _ in self._ranges:
             known += (tuple(bound.item() for bound in self._stage(known)(*args)),)
         return self._stage(known)(*args)
 
@@ -46,17 +51,17 @@ class StagedStep:
     def _stage(self, known: Bounds) -> Function:
         """The function that gives the next `arange`'s bounds or, after the last, the results."""
         if known not in self._stages:
-            fixed = dict(zip(self.ranges, known, strict=False))
+            fixed = dict(zip(self._ranges, known, strict=False))
             body = self._program.body
             ops = (new for op in body.ops for new in _with_bounds(op, fixed.get(op)))
             stage = replace(self._program, body=replace(body, ops=tuple(ops)))
-            if len(known) < len(self.ranges):
-                bounds = _computing(stage.body, self.ranges[len(known)].operands)
+            if len(known) < len(self._ranges):
+                bounds = _computing(stage.body, self._ranges[len(known)].operands)
                 stage = replace(stage, body=bounds, output_names=("start", "stop", "step"))
             outlined = outline_gradients(stage)
 
             def step(*inputs: Any) -> list[Any]:
-                return Tracer(outlined, self._forward_mode).call(inputs)
+                return self._tracer(outlined).call(inputs)
 
             self._stages[known] = jax.jit(step)
         return self._stages[known]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias
 
@@ -61,33 +62,46 @@ class Tracer(Walker):
         captured = {value: self.values[value] for value in block.captures()}
 
         def call(*args: Tensor) -> list[Tensor]:
-            tracer = Tracer(self.program, self.forward_mode)
-            tracer.values.update(captured)
+            tracer = copy.copy(self)
+            tracer.values = dict(captured)
             return tracer.block(block, args)
 
         return call
 
     def lower_if(self, op: Op) -> Any:
         (predicate,) = self.get(op.operands)
-        return lax.cond(jnp.reshape(predicate, ()), *map(self.function, op.regions))
+        return self.branch(jnp.reshape(predicate, ()), *map(self.function, op.regions))
 
     def lower_while(self, op: Op) -> Any:
         condition, body = map(self.function, op.regions)
+        trip, initial = self.carried(lambda _, *carries: body(*carries), self.get(op.operands))
         return lax.while_loop(
             lambda carries: jnp.reshape(condition(*carries)[0], ()),
-            lambda carries: body(*carries),
-            self.get(op.operands),
+            lambda carries: trip(None, *carries),
+            initial,
         )
 
     def lower_for(self, op: Op) -> Any:
         """`fori_loop` is `scan` if the count is known while tracing, and else `while_loop`."""
-        (count, *initial), body = self.get(op.operands), self.function(op.regions[0])
+        count, *initial = self.get(op.operands)
+        trip, initial = self.carried(self.function(op.regions[0]), initial)
         count = count.astype("int64")
-        return lax.fori_loop(0, count, lambda i, carries: body(jnp.int64(i), *carries), initial)
+        return lax.fori_loop(0, count, lambda i, carries: trip(jnp.int64(i), *carries), initial)
 
     def lower_vjp(self, op: Op) -> Any:
-        operands, function = self.get(op.operands), self.function(op.regions[0])
-        primals, seeds = operands[: len(op.results)], operands[len(op.results) :]
+        operands, count = self.get(op.operands), len(op.results)
+        return self.vjp(self.function(op.regions[0]), operands[:count], operands[count:])
+
+    # Inside `shard_map`, these three have types to reconcile.
+
+    def branch(self, predicate: Tensor, then: Function, otherwise: Function) -> Any:
+        return lax.cond(predicate, then, otherwise)
+
+    def carried(self, trip: Function, initial: list[Tensor]) -> tuple[Function, list[Tensor]]:
+        """A loop's body, which takes the index first, and its initial carries."""
+        return trip, initial
+
+    def vjp(self, function: Function, primals: list[Tensor], seeds: list[Tensor]) -> Any:
         if not self.forward_mode:
             return jax.vjp(function, *primals)[1](seeds)
 
