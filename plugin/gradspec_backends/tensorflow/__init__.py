@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import tensorflow as tf
 
@@ -22,50 +21,89 @@ from gradspec import (
     Unsupported,
 )
 from gradspec.adapting import Refusal, fed_arrays, requests_inner_leaf, translating, unroll_places
-from gradspec_backends.tensorflow.ops import OPS, tf_dtype
-from gradspec_backends.tensorflow.tracing import Tracer
+from gradspec_backends.tensorflow.counting import backward_counts
+from gradspec_backends.tensorflow.ops import tf_dtype
+from gradspec_backends.tensorflow.places import ReplicaTracer, logical_devices
+from gradspec_backends.tensorflow.tape import TapeTracer
+from gradspec_backends.tensorflow.tracing import Settings, Tracer
 
 __all__ = ["TensorFlow"]
 
-# `tf.gradients` builds the backward of node `relu.3/Relu` in the scope `relu.3/Relu_grad`.
-BACKWARD_NODE = re.compile(r"(\w+)\.(\d+)/[^.]*_grad(?:_\d+)?/")
-# The backward of these may be the seed itself, which leaves nothing in the graph to count.
-TRACELESS = {"add", "subtract", "identity", "astype", "dropout"}
+T = TypeVar("T")
 
 REFUSALS = (
     Refusal("Binding inputs to tf.function failed", BadFeed, "the input signature refuses it"),
     Refusal("End of sequence", EndOfData, "a dataset's iterator is exhausted"),
     Refusal("Gradient explicitly disabled", NoGradient, "a gradient reached PreventGradient"),
+    Refusal(
+        "Input and output shapes of loop body do not match",
+        Unsupported,
+        "under XLA, the carries of a loop keep their shape",
+    ),
+    Refusal(
+        "must be a compile-time constant",
+        Unsupported,
+        "under XLA, this shape cannot depend on a value",
+    ),
 )
 
 
 class TensorFlow(Backend):
+    """Options: `places`, `gradients`, and `jit_compile` with its `max_trips`."""
+
     version = tf.__version__
     expectations = Path(__file__).with_name("expectations.yaml")
     emulated = {  # noqa: RUF012
         "end_of_data": "makes every op depend on the reads, which TensorFlow does not order first",
-        "parallel_do": "runs a copy of the body for each place, on one device",
     }
 
-    def __init__(self, device: str = "cpu") -> None:
-        super().__init__(device)
+    def __init__(
+        self,
+        device: str = "cpu",
+        places: str = "native",
+        gradients: str = "graph",
+        jit_compile: str = "false",
+        max_trips: str = "32",
+    ) -> None:
+        self._native = _chosen("places", places, {"native": True, "unrolled": False})
+        self._tracer = _chosen("gradients", gradients, {"graph": ReplicaTracer, "tape": TapeTracer})
+        compiled = _chosen("jit_compile", jit_compile, {"false": False, "true": True})
+        if not max_trips.isdecimal() or int(max_trips) == 0:
+            raise ValueError(f"max_trips is a positive whole number, not '{max_trips}'")
         kind, _, index = device.upper().replace("CUDA", "GPU").partition(":")
-        self.placement = f"/device:{kind}:{index or 0}"
-        present = [found.name for found in tf.config.list_logical_devices()]
-        if self.placement not in present:  # TensorFlow would run on the CPU, and say nothing.
-            raise ValueError(f"TensorFlow has no device {device}, only {', '.join(present)}")
+        chosen, present = f"/device:{kind}:{index or 0}", logical_devices(kind)
+        if chosen not in present:  # TensorFlow would run on the CPU, and say nothing.
+            known = ", ".join(found.name for found in tf.config.list_logical_devices())
+            raise ValueError(f"TensorFlow has no device {device}, only {known}")
+        super().__init__("cpu" if kind == "CPU" else f"{kind.lower()}:{index or 0}")
+        tf.config.experimental.enable_tensor_float_32_execution(False)
+        if compiled:
+            self.unsupported = {"array": "XLA does not support a TensorArray of dynamic size"}
+        others = (name for name in present if name != chosen)
+        self._settings = Settings((chosen, *others), compiled, int(max_trips))
 
     def compile(self, program: Program) -> Executable:
-        return TensorFlowExecutable(program, self.placement)
+        reason = next(self._obstacles(program), None)
+        lowered = unroll_places(program) if reason else program
+        self._tracer.check(lowered)
+        tracer = self._tracer(lowered, self._settings)
+        if reason:
+            tracer.emulations["parallel_do"] = f"unrolls the places on one device, since {reason}"
+        return TensorFlowExecutable(program, tracer)
+
+    def _obstacles(self, program: Program) -> Iterator[str]:
+        """The reasons why the program's places cannot be replicas."""
+        for op in program.walk():
+            if op.name == "parallel_do":
+                if not self._native:
+                    yield "places=unrolled asks for it"
+                yield from self._tracer.obstacles(program, op, self._settings)
 
 
 class TensorFlowExecutable(Executable):
-    def __init__(self, program: Program, device: str) -> None:
-        self.program = program
-        self.device = device
-        unrolled = unroll_places(program)
-        Tracer.check(unrolled)
-        self.tracer = Tracer(unrolled)
+    def __init__(self, program: Program, tracer: Tracer) -> None:
+        self.program, self.tracer = program, tracer
+        self.device = device = tracer.settings.devices[0]
         self.fed = (*program.inputs.values(), *program.lengths.values())
         self.datasets = {
             name: _dataset(reader.batches, reader.type) for name, reader in program.readers.items()
@@ -83,6 +121,8 @@ class TensorFlowExecutable(Executable):
         arrays = fed_arrays(self.program, feed)
         with translating(REFUSALS), tf.device(self.device):
             results = self.step([arrays[value] for value in self.fed], self.iterators)
+        if self.tracer.cut_short is not None and self.tracer.cut_short.numpy():
+            raise Unsupported("a loop reached max_trips, the bound that XLA's backward needs")
         outputs = dict(zip(self.program.output_names, results, strict=True))
         return {name: outputs[name].numpy() for name in fetch}
 
@@ -93,15 +133,15 @@ class TensorFlowExecutable(Executable):
     def rewind(self, reader: str) -> None:
         self.iterators[reader] = iter(self.datasets[reader])
 
+    def emulations(self) -> Mapping[str, str]:
+        return self.tracer.emulations
+
     def op_counts(self) -> Mapping[str, int]:
-        if "parallel_do" in self.program.features:
-            raise Unsupported("TensorFlow has no parallel region, and differentiates each place")
+        if "parallel_do" in self.tracer.emulations:
+            raise Unsupported("on one device, each place has a backward of its own")
         if requests_inner_leaf(self.program):
             raise Unsupported("tf.gradients cannot request a leaf that stands inside a region")
-        names = (node.name for _, nodes in self._graphs() for node in nodes)
-        differentiated = {scope for name in names for scope in BACKWARD_NODE.findall(name)}
-        ops = [op for op, _ in differentiated]
-        return {f"{op}_grad": ops.count(op) for op in {*OPS, "batch_norm"} - TRACELESS}
+        return backward_counts(node.name for _, nodes in self._graphs() for node in nodes)
 
     def synchronize(self) -> None:
         tf.test.experimental.sync_devices()
@@ -118,6 +158,12 @@ class TensorFlowExecutable(Executable):
         graph = self.graph.as_graph_def()
         yield "step", graph.node
         yield from ((f.signature.name, f.node_def) for f in graph.library.function)
+
+
+def _chosen(option: str, word: str, meanings: Mapping[str, T]) -> T:
+    if word not in meanings:
+        raise ValueError(f"{option} is {' or '.join(meanings)}, not '{word}'")
+    return meanings[word]
 
 
 def _spec(type: Type) -> Any:

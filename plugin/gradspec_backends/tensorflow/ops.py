@@ -30,6 +30,13 @@ def affine(x: Tensor, scale: Tensor | None, bias: Tensor | None) -> Tensor:
     return x if bias is None else x + bias
 
 
+def through(function: Lowering, x: Tensor) -> Tensor:
+    """Apply an identity such as `tf.stop_gradient` to a tensor, or to an array's flow."""
+    if isinstance(x, tf.TensorArray):
+        return tf.TensorArray(x.dtype, flow=function(x.flow))
+    return function(x)
+
+
 def _rounding(function: Lowering) -> Lowering:
     return lambda x: function(x) if x.dtype.is_floating else x
 
@@ -74,12 +81,7 @@ def _take_along_axis(x: Tensor, indices: Tensor, axis: int) -> Tensor:
     return tf.gather(tf.reshape(x, [-1]), first + offsets)
 
 
-def _arange(start: Tensor, stop: Tensor, step: Tensor) -> Tensor:
-    """`tf.range` takes no stop that lies behind the start."""
-    return tf.range(start, tf.where(tf.equal(stop > start, step > 0), stop, start), step)
-
-
-def _shard(x: Tensor, places: int, place: int) -> Tensor:
+def shard(x: Tensor, places: int, place: int) -> Tensor:
     rows = tf.shape(x)[0]
     start, stop = (k * (rows // places) + tf.minimum(k, rows % places) for k in (place, place + 1))
     return x[start:stop]
@@ -125,7 +127,17 @@ def _windowed(function: Lowering, x: Tensor, padding: Pair, fill: float = 0.0) -
 def _conv2d(
     x: Tensor, w: Tensor, stride: Pair, padding: Pair, dilation: Pair, groups: int
 ) -> Tensor:
-    """Composed, as `tf.nn.conv2d` has no CPU gradient for groups or for a dilation."""
+    """`tf.nn.conv2d` infers the groups from the filters' shape."""
+    filters = tf.transpose(w, [2, 3, 1, 0])
+    return _windowed(
+        lambda image: tf.nn.conv2d(image, filters, stride, "VALID", dilations=dilation), x, padding
+    )
+
+
+def conv2d_by_parts(
+    x: Tensor, w: Tensor, stride: Pair, padding: Pair, dilation: Pair, groups: int
+) -> Tensor:
+    """`conv2d` from convolutions that have neither groups nor a dilation."""
 
     def convolve(image: Tensor, filters: Tensor) -> Tensor:
         if dilation == (1, 1):
@@ -232,13 +244,12 @@ OPS: dict[str, Lowering] = {
     "take": lambda x, indices, axis: tf.gather(x, _from_start(indices, x, axis), axis=axis),
     "take_along_axis": _take_along_axis,
     "slice": lambda x, slices: x[tuple(slice(*bounds) for bounds in slices)],
-    "shard": _shard,
+    "shard": shard,
     # Creation
     "constant": lambda value: tf.constant(value),
     "full": lambda fill_value, shape: tf.fill(tf.constant(shape, tf.int32), fill_value),
     "zeros_like": tf.zeros_like,
     "ones_like": tf.ones_like,
-    "arange": _arange,
     "astype": lambda x, dtype: tf.cast(x, tf_dtype(dtype)),
     "identity": tf.identity,
     "dim": lambda x, axis: tf.shape(x, tf.int64)[axis],
