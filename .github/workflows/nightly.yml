@@ -18,29 +18,23 @@ env:
   HISTORY: reports/nightly/history
 
 jobs:
+  # This job installs and runs other people's code, so its token can write nothing.
   run:
     runs-on: ubuntu-latest
     timeout-minutes: 240
     permissions:
-      contents: write
+      contents: read
     outputs:
       status: ${{ steps.nightly.outputs.status }}
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
         with:
-          python-version: "3.11"
-      - name: Fetch the history
-        run: |
-          found=$(git ls-remote --heads origin "$BRANCH")
-          if [ -n "$found" ]; then
-            git fetch --depth=1 origin "$BRANCH"
-            start=FETCH_HEAD
-          else
-            empty=$(git mktree < /dev/null)
-            start=$(git -c user.name=nightly -c user.email= commit-tree -m "Start the history" "$empty")
-          fi
-          git worktree add --detach "$HISTORY" "$start"
+          # The last is the default, and the first is for the newest JAX.
+          python-version: |
+            3.13
+            3.11
+      - uses: ./.github/actions/history
       - name: Install gradspec
         run: make .venv/installed
       - name: Install the engines
@@ -53,18 +47,38 @@ jobs:
           .venv/bin/gradspec nightly --format markdown >> "$GITHUB_STEP_SUMMARY" || status=$?
           echo "status=$status" >> "$GITHUB_OUTPUT"
           [ "$status" -le 1 ]
-      - name: Keep the history
+      - name: Hand over the history
         if: ${{ !cancelled() && steps.nightly.conclusion != 'skipped' }}
+        uses: actions/upload-artifact@v7
+        with:
+          name: history
+          path: ${{ env.HISTORY }}/*.zip
+      - name: Build the site
+        run: .venv/bin/gradspec report reports/nightly --out build/site
+      - uses: actions/upload-pages-artifact@v5
+        with:
+          path: build/site
+
+  keep:
+    needs: run
+    if: ${{ !cancelled() }}
+    runs-on: ubuntu-latest
+    permissions:
+      contents: write
+    steps:
+      - uses: actions/checkout@v7
+      - uses: ./.github/actions/history
+      - uses: actions/download-artifact@v8
+        with:
+          name: history
+          path: ${{ runner.temp }}/history
+      - name: Add the night's records
         run: |
+          cp --update=none "$RUNNER_TEMP"/history/*.zip "$HISTORY"
           cd "$HISTORY"
           git add -- '*.zip'
           git -c user.name=nightly -c user.email= commit -m "Add the night of $(date -u +%F)"
           git push origin "HEAD:refs/heads/$BRANCH"
-      - name: Build the site
-        run: .venv/bin/gradspec report reports/nightly --out build/site
-      - uses: actions/upload-pages-artifact@v3
-        with:
-          path: build/site
 
   publish:
     needs: run
@@ -76,7 +90,7 @@ jobs:
       name: github-pages
       url: ${{ steps.pages.outputs.page_url }}
     steps:
-      - uses: actions/deploy-pages@v4
+      - uses: actions/deploy-pages@v5
         id: pages
 
   # Apart, so that a night with regressions is still published.
