@@ -80,6 +80,12 @@ def arange(start, stop=None, step=1, dtype=None):
     return np.arange(start, stop, step, dtype=dtype)
 
 
+def index_add(x, indices, values, axis=0):
+    total = np.array(x)
+    np.add.at(total, (*[slice(None)] * (axis % total.ndim), np.asarray(indices, int)), values)
+    return total
+
+
 def sequences(rows, lengths):
     bounds = itertools.pairwise([0, *np.cumsum(lengths)])
     return [rows[start:end] for start, end in bounds]
@@ -148,6 +154,8 @@ OPS = {
     "take_along_axis": lambda x, indices, axis=-1: np.take_along_axis(
         np.asarray(x), np.asarray(indices), axis
     ),
+    "index_add": index_add,
+    "pad": lambda x, widths: np.pad(x, widths) if np.ndim(x) else np.array(x),
     "full": np.full,
     "zeros_like": lambda x, dtype=None: np.zeros_like(x, dtype),
     "ones_like": lambda x, dtype=None: np.ones_like(x, dtype),

@@ -22,7 +22,7 @@ __all__ = [
     "suite_root",
 ]
 
-SUITE_VERSION = 1
+SUITE_VERSION = 2
 """Raised by each release that adds cases; those cases carry it as `since`."""
 
 

@@ -122,6 +122,12 @@ def _keywords_of(function: Callable[..., Any]) -> frozenset[str] | None:
     return frozenset(p.name for p in parameters if p.kind is not p.POSITIONAL_ONLY)
 
 
+def merge_sizes(shape: Sequence[int | None], sizes: Iterable[Any]) -> list[Any]:
+    """The whole shape of a `dynamic_*` op: `shape`, with the next of `sizes` for each None."""
+    remaining = iter(sizes)
+    return [next(remaining) if size is None else size for size in shape]
+
+
 def fed_arrays(program: Program, feed: Feed) -> dict[Value, Array]:
     """The array for each input value, and then for each ragged input's lengths."""
     arrays, lengths = {}, {}

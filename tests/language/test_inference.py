@@ -204,3 +204,8 @@ def test_arithmetic_on_literals_is_one_literal(expression, expected):
 )
 def test_attributes_have_one_form(call, attrs):
     assert only(lower(f"{MORE}y = {call}"), call.partition("(")[0]).attrs == attrs
+
+
+def test_a_helper_or_a_value_may_have_the_name_of_an_op():
+    source = "x = data(float[2])\ndef pad(v):\n    return -v\nindex_add = pad(x)\ny = index_add"
+    assert [op.name for op in gradspec.parse(source, ["y"]).walk()] == ["negative"]

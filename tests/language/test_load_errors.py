@@ -46,6 +46,16 @@ NAMES = [
     ("y = f32(n)", "convert with astype(x, f32)"),
 ]
 TYPES = [
+    ("y = pad(x, [[1, 1], [1, 1]])", "one for each of the 1 axes, not 2"),
+    ("y = pad(x, -1)", "must be at least 0"),
+    ("y = pad(x, n)", "not a tensor"),
+    ("y = index_add(x, [0], x)", "'values' must be f32[1]"),
+    ("y = full([x], 1)", "a size must be an integer scalar"),
+    ("y = full([n, None], 1)", "a size must be an integer scalar, not None"),
+    ("y = full([n, -1], 1)", "has a negative size"),
+    ("y = reshape(x, [n, 3])", "cannot reshape"),
+    ("y = broadcast_to(x, [n, 3])", "cannot broadcast"),
+    ("y = dynamic_full(1, [n], [None])", "unknown op"),
     ("y = x + n", "f32 and i64 do not mix without astype"),
     ("y = x * astype(x, f64)", "f32 and f64 do not mix"),
     ("y = n * 0.5", "0.5 is a fraction beside i64"),

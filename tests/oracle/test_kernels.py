@@ -36,6 +36,9 @@ permute_dims(sum(x), []); expand_dims(x, axis=1); squeeze(x[:, 1:2], axis=1); sq
 broadcast_to(w, [2, 3]); concat([x, x * w], axis=0); flip(x); flip(sum(x)); x[::-1, 2:0:-1]
 x[5:, :]; take(x, [[2, 0], [2, 2]], axis=1); take(w, astype(ids, i32)); full([2], w[1])
 take_along_axis(expand_dims(w), expand_dims(astype(ids, i32), axis=1), axis=1)
+pad(x, [[1, 0], [0, 2]]); pad(w, 1); pad(sum(x), 2); index_add(w, astype(ids, i32), x[:, 0])
+index_add(x, [[2, 0], [2, 2]], take(x * x, [[0, 1], [2, 0]], axis=1), axis=1); index_add(w, 1, w[0])
+reshape(x, [3, dim(x, 0)]); broadcast_to(w, [dim(x, 0), 3]); full([2, dim(x, 0)], w[1])
 zeros_like(x) + ones_like(w) * identity(w); arange(0, 0.3, 0.1) * w
 astype(arange(dim(x, 0), 0, -1) @ ids, float); astype(astype(x, f64), float); x @ w; w @ w
 image @ w; relu(x); sigmoid(x); gelu(x); softmax(x); softmax(x, axis=0); log_softmax(x)

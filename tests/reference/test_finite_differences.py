@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 import gradspec
 from gradspec_reference import Reference
-from gradspec_reference.autodiff.requests import Rewriter
+from gradspec_reference.autodiff.requests import Differentiator
 from gradspec_reference.engine import ENGINE
 
 # name: (statements that end in y, each input's shape). A capital letter is a drawn size.
@@ -49,6 +49,11 @@ PROGRAMS = {
     "expand_dims, squeeze": ("y = squeeze(expand_dims(x, 1), 2)", {"x": "A1B"}),
     "broadcast_to": ("y = broadcast_to(x, [2, {A}, 3])", {"x": "A1"}),
     "full": ("y = full([2, {A}], x)", {"x": ""}),
+    "dynamic_reshape": ("y = reshape(x, [dim(x, 1), -1])", {"x": "AB"}),
+    "dynamic_broadcast_to": ("y = broadcast_to(x, [2, dim(x, 0), dim(x, 0)])", {"x": "A1"}),
+    "dynamic_full": ("y = full([2, dim(x, 0)], x[0])", {"x": "A"}),
+    "pad": ("y = pad(x, [[1, 0], [0, 2]])", {"x": "AB"}),
+    "index_add": ("y = index_add(x, [[1, 0], [1, 1]], z, axis=1)", {"x": "A2", "z": "A22"}),
     "concat": ("y = concat([x, z, x], axis=1)", {"x": "AB", "z": "AC"}),
     "stack": ("y = stack([x, z], axis=1)", {"x": "AB", "z": "AB"}),
     "flip": ("y = flip(x, axis=1)", {"x": "AB"}),
@@ -157,9 +162,9 @@ def test_the_programs_above_use_every_rule_to_second_order():
     for name in PROGRAMS:
         for dynamic in False, True:
             program, _ = derivatives_program(name, dict.fromkeys("ABC", 2), dynamic)
-            rewriter = Rewriter(ENGINE.autodiff, program)
-            rewriter.run()
-            used += rewriter.differentiated
+            differentiator = Differentiator(ENGINE.autodiff, program)
+            differentiator.run()
+            used += differentiator.differentiated
     assert set(used) == {*ENGINE.autodiff.rules, *ENGINE.autodiff.structural_rules}
 
 

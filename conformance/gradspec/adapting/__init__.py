@@ -21,7 +21,7 @@ from gradspec.analysis.effects import written_states
 from gradspec.analysis.paths import requests_inner_leaf
 from gradspec.ir.signature import Operand, Signature
 from gradspec.ir.types import numpy_dtype
-from gradspec.walker import fed_arrays
+from gradspec.walker import fed_arrays, merge_sizes
 
 __all__ = [
     "Operand",
@@ -33,6 +33,7 @@ __all__ = [
     "buffer_arrays",
     "expand_minimize",
     "fed_arrays",
+    "merge_sizes",
     "numpy_dtype",
     "outline_gradients",
     "requests_inner_leaf",

@@ -89,6 +89,25 @@ def shape_with_wildcard(value: Any, x: Type) -> tuple[int, ...]:
     return sizes
 
 
+def sized_at_run_time(static: Canonical) -> Canonical:
+    """A shape in which None marks each size that an operand gives. `static` checks the others."""
+
+    def canonical(value: Any, x: Type) -> tuple[int | None, ...]:
+        static([size for size in value if size is not None], x)
+        return tuple(value)
+
+    return canonical
+
+
+def widths(value: Any, x: Type) -> tuple[tuple[int, ...], ...]:
+    """A (before, after) pair for each axis. As in NumPy, one pair or one number stands for all."""
+    is_nested = isinstance(value, list | tuple) and not any(map(is_integer, value))
+    pairs = [pair(0)(item, x) for item in (value if is_nested else [value])]
+    cause = f"must have one pair, or one for each of the {x.rank} axes, not {len(pairs)}"
+    require(len(pairs) in (1, x.rank), cause)
+    return tuple(pairs * x.rank if len(pairs) == 1 else pairs)
+
+
 def pair(minimum: int) -> Canonical:
     """Height and width; one number stands for both."""
 

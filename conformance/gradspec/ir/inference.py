@@ -105,6 +105,19 @@ def reshape(x: Type, shape: tuple[int, ...]) -> Type:
     return Type(x.dtype, tuple(rest if n == -1 else n for n in shape))
 
 
+def _require_sizes(sizes: Sequence[Type], shape: Shape) -> None:
+    require(len(sizes) == shape.count(None), f"needs one size for each None in {list(shape)}")
+    require(not any(size.rank for size in sizes), "each size must have rank 0")
+
+
+def dynamic_reshape(x: Type, sizes: Sequence[Type], shape: Shape) -> Type:
+    _require_sizes(sizes, shape)
+    known = math.prod(n for n in shape if n is not None and n != -1)
+    fits = (x.size or 0) % known == 0 if known else not x.size and -1 not in shape
+    require(fits, f"cannot reshape {x} to {list(shape)}")
+    return Type(x.dtype, tuple(None if n == -1 else n for n in shape))
+
+
 def permute_dims(x: Type, axes: tuple[int, ...]) -> Type:
     require(len(axes) == x.rank, f"'axes' must name each of the {x.rank} axes")
     return Type(x.dtype, tuple(x.shape[axis] for axis in axes))
@@ -119,11 +132,21 @@ def squeeze(x: Type, axis: tuple[int, ...]) -> Type:
     return reduction(x, axis, keepdims=False)
 
 
-def broadcast_to(x: Type, shape: tuple[int, ...]) -> Type:
+def broadcast_to(x: Type, shape: Shape) -> Type:
     tail = zip(reversed(x.shape), reversed(shape), strict=False)
-    fits = x.rank <= len(shape) and all(have in (None, 1, want) for have, want in tail)
-    require(fits, f"cannot broadcast {x} to {list(shape)}")
+    fits = all(want is None or have in (None, 1, want) for have, want in tail)
+    require(fits and x.rank <= len(shape), f"cannot broadcast {x} to {list(shape)}")
     return Type(x.dtype, shape)
+
+
+def dynamic_broadcast_to(x: Type, sizes: Sequence[Type], shape: Shape) -> Type:
+    _require_sizes(sizes, shape)
+    return broadcast_to(x, shape)
+
+
+def pad(x: Type, widths: Sequence[Pair]) -> Type:
+    pairs = zip(x.shape, widths, strict=True)
+    return Type(x.dtype, tuple(None if n is None else n + sum(added) for n, added in pairs))
 
 
 def _common_shape(shapes: Sequence[Shape]) -> Shape:
@@ -151,6 +174,12 @@ def take(x: Type, indices: Type, axis: int) -> Type:
     return Type(x.dtype, _replaced(x.shape, axis, *indices.shape))
 
 
+def index_add(x: Type, indices: Type, values: Type, axis: int) -> Type:
+    wanted = take(x, indices, axis)
+    require(wanted.admits(values.shape), f"'values' must be {wanted}, but is {values}")
+    return x
+
+
 def take_along_axis(x: Type, indices: Type, axis: int) -> Type:
     _require_rank(indices, "indices", x.rank, x.rank)
     others = broadcast(_replaced(x.shape, axis, 1), _replaced(indices.shape, axis, 1))
@@ -165,9 +194,14 @@ def static_slice(x: Type, slices: Slices) -> Type:
 # Creation
 
 
-def full(fill_value: Type, shape: tuple[int, ...]) -> Type:
+def full(fill_value: Type, shape: Shape) -> Type:
     _require_rank(fill_value, "fill_value", 0, 0)
     return Type(fill_value.dtype, shape)
+
+
+def dynamic_full(fill_value: Type, sizes: Sequence[Type], shape: Shape) -> Type:
+    _require_sizes(sizes, shape)
+    return full(fill_value, shape)
 
 
 def arange(start: Type, stop: Type, step: Type) -> Type:

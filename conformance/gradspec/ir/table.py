@@ -22,6 +22,7 @@ CUT = Operand("x", differentiable=False)
 TENSORS = Operand("arrays", variadic=True)
 ARRAY = Operand("a", kind="array")
 POSITION = Operand("i", INTEGERS, shared=False, on_host=True)
+SIZES = Operand("sizes", ("i64",), shared=False, variadic=True, on_host=True)
 STATE = Operand("state", kind="state")
 SCALE, BIAS = Operand("scale", FLOATS, optional=True), Operand("bias", FLOATS, optional=True)
 
@@ -31,6 +32,7 @@ LAST_AXIS = Attribute("axis", attributes.axis, -1)
 VECTOR_AXIS = Attribute("axis", attributes.axis_unless_vector, None)
 NEW_AXIS = Attribute("axis", attributes.new_axis, 0)
 SHAPE = Attribute("shape", attributes.shape)
+DYNAMIC_SHAPE = Attribute("shape", attributes.sized_at_run_time(attributes.shape))
 DTYPE = Attribute("dtype", attributes.dtype)
 EPS = Attribute("eps", attributes.number(), 1e-5)
 TRAINING = Attribute("training", attributes.flag, True)
@@ -159,6 +161,9 @@ GROUPS: dict[str, list[Signature]] = {
     "Shape": [
         op("reshape", inference.reshape, ANY, Attribute("shape", attributes.shape_with_wildcard),
            view=True, doc="The same elements in row-major order; one size may be -1."),
+        op("dynamic_reshape", inference.dynamic_reshape, ANY, SIZES,
+           Attribute("shape", attributes.sized_at_run_time(attributes.shape_with_wildcard)),
+           view=True, doc="`reshape` with [run-time sizes](#run-time-sizes)."),
         op("permute_dims", inference.permute_dims, ANY, Attribute("axes", attributes.ordered_axes),
            doc="Axis `i` of the result is axis `axes[i]` of `x`."),
         op("expand_dims", inference.expand_dims, ANY, NEW_AXIS, view=True, **ALONG_AXIS,
@@ -167,6 +172,11 @@ GROUPS: dict[str, list[Signature]] = {
            view=True, **ALONG_AXIS, doc="Removes axes of size 1."),
         op("broadcast_to", inference.broadcast_to, ANY, SHAPE, view=True,
            doc="Repeats `x` to fill `shape`."),
+        op("dynamic_broadcast_to", inference.dynamic_broadcast_to, ANY, SIZES, DYNAMIC_SHAPE,
+           view=True, doc="`broadcast_to` with [run-time sizes](#run-time-sizes)."),
+        op("pad", inference.pad, ANY, Attribute("widths", attributes.widths),
+           doc="Zeros before and after each axis, as `numpy.pad`. "
+               "The IR has `(before, after)` for each axis."),
         op("concat", inference.concat, TENSORS, Attribute("axis", attributes.axis, 0),
            **ALONG_AXIS, doc="Joins tensors along an axis that they have."),
         op("stack", inference.stack, TENSORS, NEW_AXIS, **ALONG_AXIS,
@@ -176,6 +186,10 @@ GROUPS: dict[str, list[Signature]] = {
         op("take", inference.take, ANY, index("indices"), VECTOR_AXIS,
            allocates=True, row_wise=rows.of_first_off_axis_0,
            doc="Replaces `axis` by the shape of `indices`. `x[i]` is this with a rank 0 index."),
+        op("index_add", inference.index_add, NUMBER, index("indices"), Operand("values", NUMBERS),
+           Attribute("axis", attributes.axis, 0), allocates=True,
+           doc="`x` with each slice of `values` added at its index; repeated indices add up. "
+               "`values` has the shape of `take(x, indices, axis)`."),
         op("take_along_axis", inference.take_along_axis, ANY, index("indices"), LAST_AXIS,
            **ALONG_AXIS,
            doc="Picks one element along `axis` per index; the other axes broadcast."),
@@ -188,6 +202,8 @@ GROUPS: dict[str, list[Signature]] = {
            doc="A literal; the `value` attribute holds its array."),
         op("full", inference.full, Operand("fill_value"), SHAPE,
            doc="Written `full(shape, fill_value)`: a rank 0 value, repeated."),
+        op("dynamic_full", inference.dynamic_full, Operand("fill_value"), SIZES, DYNAMIC_SHAPE,
+           doc="`full` with [run-time sizes](#run-time-sizes)."),
         *alike(inference.same, CUT, traits={"row_wise": rows.of_first},
                zeros_like="Zeros of the same type.", ones_like="Ones of the same type."),
         op("arange", inference.arange,

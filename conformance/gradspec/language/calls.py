@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 from gradspec.errors import suggestion
 from gradspec.ir import attributes
 from gradspec.ir.attributes import is_integer
-from gradspec.ir.checks import Mismatch, require
+from gradspec.ir.checks import Mismatch, is_integer_scalar, require
 from gradspec.ir.graph import Op, Value
 from gradspec.ir.inference import range_size
 from gradspec.ir.signature import REQUIRED, Operand, Signature
@@ -183,8 +184,24 @@ def _concat(builder: SourceBuilder, arrays: Term, axis: Term) -> Term:
     return apply(builder, "concat", arrays, 0 if axis is None else axis)
 
 
+def _with_shape(name: str, builder: SourceBuilder, x: Term, shape: Term) -> Term:
+    """The op `name`, or its dynamic form if a size is a value."""
+    items = shape if isinstance(shape, list) else [shape]
+    if not any(isinstance(item, Value) for item in items):
+        return apply(builder, name, x, shape)
+    require(None not in items, "a size must be an integer scalar, not None")
+    sizes = [_size(builder, item) for item in items if isinstance(item, Value)]
+    marked = [None if isinstance(item, Value) else item for item in items]
+    return apply(builder, f"dynamic_{name}", x, sizes, marked)
+
+
+def _size(builder: SourceBuilder, size: Value) -> Term:
+    require(is_integer_scalar(size.type), f"a size must be an integer scalar, not {describe(size)}")
+    return size if size.type.dtype == "i64" else apply(builder, "astype", size, Type("i64"))
+
+
 def _full(builder: SourceBuilder, shape: Term, fill_value: Term, dtype: Term) -> Term:
-    return apply(builder, "full", _as_dtype(builder, fill_value, dtype), shape)
+    return _with_shape("full", builder, _as_dtype(builder, fill_value, dtype), shape)
 
 
 def _arange(builder: SourceBuilder, start: Term, stop: Term, step: Term, dtype: Term) -> Term:
@@ -249,7 +266,13 @@ def _plain(name: str) -> Form:
     return lambda builder, **bound: apply(builder, name, **bound), _with(name)
 
 
-_NOT_WRITTEN_AS_CALLS = ("slice", "read_state")
+_NOT_WRITTEN_AS_CALLS = (
+    "slice",
+    "read_state",
+    "dynamic_reshape",
+    "dynamic_broadcast_to",
+    "dynamic_full",
+)
 _TAKE_DTYPE = ("sum", "prod", "cumulative_sum", "zeros_like", "ones_like")
 
 OP_FORMS: dict[str, Form] = {
@@ -262,6 +285,7 @@ OP_FORMS: dict[str, Form] = {
     **{name: (_pool(name), _with(name, stride=None)) for name in ("max_pool2d", "avg_pool2d")},
     **{name: (_converting_to(name, "bool", NUMBERS), _with(name)) for name in ("any", "all")},
     **{n: (_converting_to(n, "f32", INTEGERS), _with(n)) for n in ("isnan", "isfinite")},
+    **{name: (partial(_with_shape, name), _with(name)) for name in ("reshape", "broadcast_to")},
     "astype": (_astype, _with("astype")),
     "concat": (_concat, _with("concat")),
     "full": (_full, {"shape": REQUIRED, "fill_value": REQUIRED, "dtype": None}),

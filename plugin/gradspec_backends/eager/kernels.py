@@ -13,6 +13,8 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from gradspec.walker import merge_sizes
+
 Axes = tuple[int, ...]
 
 
@@ -60,6 +62,22 @@ def _cumulative_sum(x: Tensor, axis: int, include_initial: bool) -> Tensor:
 def _take(x: Tensor, indices: Tensor, axis: int = 0) -> Tensor:
     rows = x.index_select(axis, indices.reshape(-1))
     return rows.reshape((*x.shape[:axis], *indices.shape, *x.shape[axis + 1 :]))
+
+
+def _index_add(x: Tensor, indices: Tensor, values: Tensor, axis: int) -> Tensor:
+    slices = values.movedim(tuple(range(axis, axis + indices.ndim)), tuple(range(indices.ndim)))
+    return x.movedim(axis, 0).index_put((indices.long(),), slices, accumulate=True).movedim(0, axis)
+
+
+def _pad(x: Tensor, widths: Sequence[tuple[int, int]]) -> Tensor:
+    for axis, pair in enumerate(widths):
+        before, after = (x.new_zeros((*x.shape[:axis], n, *x.shape[axis + 1 :])) for n in pair)
+        x = torch.cat([before, x, after], axis)
+    return x
+
+
+def _whole_shape(shape: Sequence[int | None], sizes: list[Tensor]) -> list[int]:
+    return merge_sizes(shape, (int(size) for size in sizes))
 
 
 def _slice(x: Tensor, slices: Sequence[tuple[int | None, ...]]) -> Tensor:
@@ -151,6 +169,11 @@ KERNELS: dict[str, Callable[..., Any]] = {
     "expand_dims": lambda x, axis: x.unsqueeze(axis),
     "squeeze": lambda x, axis: x.reshape([n for i, n in enumerate(x.shape) if i not in axis]),
     "broadcast_to": lambda x, shape: x.expand(shape),
+    "dynamic_reshape": lambda x, sizes, shape: x.reshape(_whole_shape(shape, sizes)),
+    "dynamic_broadcast_to": lambda x, sizes, shape: x.expand(_whole_shape(shape, sizes)),
+    "dynamic_full": lambda fill_value, sizes, shape: fill_value.expand(_whole_shape(shape, sizes)),
+    "pad": _pad,
+    "index_add": _index_add,
     "concat": lambda arrays, axis: torch.cat(arrays, axis),
     "stack": lambda arrays, axis: torch.stack(arrays, axis),
     "flip": lambda x, axis: x.flip(axis),

@@ -37,7 +37,7 @@ REFUSALS = (
         "both branches of lax.cond give one shape",
     ),
     Refusal(
-        "Abstract tracer value encountered.*jnp.arange",
+        "Abstract tracer value encountered.*jnp.arange|Shapes must be 1D sequences of concrete",
         Unsupported,
         "inside a region, no shape can depend on a value",
     ),

@@ -13,7 +13,7 @@ from jax import lax
 from jax.extend.core import Primitive
 from jax.interpreters import batching, mlir
 
-from gradspec.adapting import numpy_dtype
+from gradspec.adapting import merge_sizes, numpy_dtype
 
 Tensor: TypeAlias = Any
 Pair: TypeAlias = tuple[int, int]
@@ -51,6 +51,10 @@ def target_assign(
     padded = jnp.concat([rows, jnp.full((1, *rows.shape[1:]), mismatch, rows.dtype)])
     out = padded[jnp.where(match >= 0, starts[:, None] + match, len(rows))]
     return opaque(out), (match >= 0).astype(numpy_dtype(weight_dtype))
+
+
+def index_add(x: Tensor, indices: Tensor, values: Tensor, axis: int) -> Tensor:
+    return jnp.asarray(x).at[(*[slice(None)] * axis, indices)].add(values)
 
 
 def opaque(x: Tensor) -> Tensor:
@@ -148,6 +152,11 @@ OPS: dict[str, Callable[..., Any]] = {
     "constant": lambda value: value,
     "dim": lambda x, axis: numpy_dtype("i64").type(x.shape[axis]),
     "full": lambda fill_value, shape: jnp.full(shape, fill_value),
+    "dynamic_full": lambda fill, sizes, shape: jnp.full(merge_sizes(shape, sizes), fill),
+    "dynamic_reshape": lambda x, sizes, shape: jnp.reshape(x, merge_sizes(shape, sizes)),
+    "dynamic_broadcast_to": lambda x, sizes, shape: jnp.broadcast_to(x, merge_sizes(shape, sizes)),
+    "pad": lambda x, widths: jnp.pad(x, widths) if widths else x,
+    "index_add": index_add,
     "arange": lambda start, stop, step: jnp.arange(start, stop, step, dtype=start.dtype),
     "astype": lambda x, dtype: jnp.astype(x, numpy_dtype(dtype)),
     "identity": lambda x: x,

@@ -19,16 +19,14 @@ STAGING = "computes a size that depends on a value first, and compiles it in as 
 
 
 class StagedStep:
-    """Computes the bounds of each top-level `arange` first, and compiles them in as constants.
+    """Computes the values that size a top-level op first, and compiles them in as constants.
 
-    That is the only op whose size depends on a value. A program without one has a single stage.
+    Those are the bounds of `arange` and run-time sizes. A program with none has a single stage.
     """
 
     def __init__(self, program: Program, tracer: Callable[[Program], Tracer]) -> None:
         self._program, self._tracer = program, tracer
-        self._ranges = [
-            op for op in program.body.ops if op.name == "arange" and not op.result.type.is_static
-        ]
+        self._ranges = [op for op in program.body.ops if _sizing(op)]
         self.emulations = {"run_time_size": STAGING} if self._ranges else {}
         self._stages: dict[Bounds, Function] = {}
         outlined = outline_gradients(program)
@@ -49,15 +47,16 @@ class StagedStep:
         return jax.make_jaxpr(self._stage(()))(*specs).jaxpr
 
     def _stage(self, known: Bounds) -> Function:
-        """The function that gives the next `arange`'s bounds or, after the last, the results."""
+        """The function that gives the next op's bounds or sizes or, after the last, the results."""
         if known not in self._stages:
             fixed = dict(zip(self._ranges, known, strict=False))
             body = self._program.body
             ops = (new for op in body.ops for new in _with_bounds(op, fixed.get(op)))
             stage = replace(self._program, body=replace(body, ops=tuple(ops)))
             if len(known) < len(self._ranges):
-                bounds = _computing(stage.body, self._ranges[len(known)].operands)
-                stage = replace(stage, body=bounds, output_names=("start", "stop", "step"))
+                bounds = _computing(stage.body, _sizing(self._ranges[len(known)]))
+                names = tuple(f"bound{k}" for k in range(len(bounds.results)))
+                stage = replace(stage, body=bounds, output_names=names)
             outlined = outline_gradients(stage)
 
             def step(*inputs: Any) -> list[Any]:
@@ -67,15 +66,23 @@ class StagedStep:
         return self._stages[known]
 
 
+def _sizing(op: Op) -> tuple[Value, ...]:
+    """The operands on whose values the op's shape depends. They are its last ones."""
+    if op.name == "arange" and not op.result.type.is_static:
+        return op.operands
+    return op.operands[1:] if op.name.startswith("dynamic_") else ()
+
+
 def _with_bounds(op: Op, bounds: tuple[float, ...] | None) -> list[Op]:
     if bounds is None:
         return [op]
-    type = op.operands[0].type
+    type = op.operands[-1].type
     constants = [
         Op("constant", (), (Value(type),), {"value": np.array(bound, numpy_dtype(type.dtype))})
         for bound in bounds
     ]
-    return [*constants, replace(op, operands=tuple(constant.result for constant in constants))]
+    operands = (*op.operands[: -len(bounds)], *(constant.result for constant in constants))
+    return [*constants, replace(op, operands=operands)]
 
 
 def _computing(block: Block, results: tuple[Value, ...]) -> Block:

@@ -10,7 +10,7 @@ import paddle
 import paddle.nn.functional as F
 from paddle.tensor.manipulation import tensor_array_to_tensor
 
-from gradspec.adapting import numpy_dtype
+from gradspec.adapting import merge_sizes, numpy_dtype
 
 ARITHMETIC: dict[str, Callable[..., Any]] = {
     "add": operator.add,
@@ -96,6 +96,25 @@ def _take(x: Any, indices: Any, axis: int) -> Any:
     sizes = [size(x, k) for k in range(x.ndim)]
     sizes[axis : axis + 1] = [size(indices, k) for k in range(indices.ndim)]
     return paddle.reshape(paddle.gather(x, paddle.flatten(indices), axis), sizes)
+
+
+def _index_add(x: Any, indices: Any, values: Any, axis: int) -> Any:
+    if indices.ndim == 0:
+        indices, values = paddle.unsqueeze(indices, 0), paddle.unsqueeze(values, axis)
+    elif indices.ndim > 1:
+        values = paddle.flatten(values, axis, axis + indices.ndim - 1)
+        indices = paddle.flatten(indices)
+    return paddle.index_add(x, indices, axis, values)
+
+
+def _pad(x: Any, widths: Sequence[tuple[int, int]]) -> Any:
+    return F.pad(x, [width for pair in widths for width in pair]) if widths else paddle.assign(x)
+
+
+def _dynamic_broadcast_to(x: Any, sizes: Sequence[Any], shape: Sequence[int | None]) -> Any:
+    """Paddle 2 takes a size only as a vector of one int32."""
+    vectors = [paddle.reshape(paddle.cast(size, "int32"), [1]) for size in sizes]
+    return paddle.broadcast_to(x, merge_sizes(shape, vectors))
 
 
 def _reshape(x: Any, shape: Sequence[int]) -> Any:
@@ -195,6 +214,11 @@ OPS: dict[str, Callable[..., Any]] = {
     "expand_dims": lambda x, axis: paddle.unsqueeze(x, axis),
     "squeeze": lambda x, axis: paddle.squeeze(x, list(axis)) if axis else paddle.assign(x),
     "broadcast_to": lambda x, shape: paddle.broadcast_to(x, list(shape)),
+    "dynamic_reshape": lambda x, sizes, shape: _reshape(x, merge_sizes(shape, sizes)),
+    "dynamic_broadcast_to": _dynamic_broadcast_to,
+    "dynamic_full": _dynamic_broadcast_to,  # paddle.full gives its fill value no gradient.
+    "pad": _pad,
+    "index_add": _index_add,
     "concat": lambda arrays, axis: paddle.concat(arrays, axis),
     "stack": lambda arrays, axis: paddle.stack(arrays, axis),
     "flip": lambda x, axis: paddle.flip(x, list(axis)) if axis else paddle.assign(x),

@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 import tensorflow as tf
 
 from gradspec import Type
-from gradspec.adapting import numpy_dtype
+from gradspec.adapting import merge_sizes, numpy_dtype
 
 Tensor: TypeAlias = Any
 Lowering: TypeAlias = Callable[..., Tensor]
@@ -79,6 +79,22 @@ def _take_along_axis(x: Tensor, indices: Tensor, axis: int) -> Tensor:
     stride = count(x, range(axis + 1, x.shape.rank))
     offsets = tf.cast(_from_start(indices, x, axis), tf.int32) * stride
     return tf.gather(tf.reshape(x, [-1]), first + offsets)
+
+
+def _index_add(x: Tensor, indices: Tensor, values: Tensor, axis: int) -> Tensor:
+    """TensorFlow scatters along leading axes only, so `axis` moves to the front and back."""
+
+    def moved(tensor: Tensor, axes: Sequence[int], to: int) -> Tensor:
+        others = [k for k in range(tensor.shape.rank) if k not in axes]
+        return tf.transpose(tensor, [*others[:to], *axes, *others[to:]]) if axis else tensor
+
+    slices = moved(values, range(axis, axis + indices.shape.rank), 0)[None]
+    total = tf.tensor_scatter_nd_add(moved(x, [axis], 0), indices[None, ..., None], slices)
+    return moved(total, [0], axis)
+
+
+def _whole_shape(shape: Sequence[int | None], sizes: Sequence[Tensor]) -> Tensor:
+    return tf.stack(merge_sizes(shape, sizes))
 
 
 def shard(x: Tensor, places: int, place: int) -> Tensor:
@@ -238,6 +254,10 @@ OPS: dict[str, Lowering] = {
     "expand_dims": tf.expand_dims,
     "squeeze": lambda x, axis: tf.squeeze(x, axis) if axis else x,
     "broadcast_to": lambda x, shape: tf.broadcast_to(x, tf.constant(shape, tf.int32)),
+    "dynamic_reshape": lambda x, sizes, shape: tf.reshape(x, _whole_shape(shape, sizes)),
+    "dynamic_broadcast_to": lambda x, sizes, shape: tf.broadcast_to(x, _whole_shape(shape, sizes)),
+    "pad": lambda x, widths: tf.pad(x, widths) if widths else x,
+    "index_add": _index_add,
     "concat": tf.concat,
     "stack": tf.stack,
     "flip": lambda x, axis: tf.reverse(x, tf.constant(axis, tf.int32)),
@@ -248,6 +268,7 @@ OPS: dict[str, Lowering] = {
     # Creation
     "constant": lambda value: tf.constant(value),
     "full": lambda fill_value, shape: tf.fill(tf.constant(shape, tf.int32), fill_value),
+    "dynamic_full": lambda fill, sizes, shape: tf.fill(_whole_shape(shape, sizes), fill),
     "zeros_like": tf.zeros_like,
     "ones_like": tf.ones_like,
     "astype": lambda x, dtype: tf.cast(x, tf_dtype(dtype)),

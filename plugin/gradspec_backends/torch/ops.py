@@ -10,6 +10,8 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
+from gradspec.adapting import merge_sizes
+
 Axes: TypeAlias = tuple[int, ...]
 
 DTYPES = {
@@ -74,6 +76,15 @@ def cumulative_sum(x: Tensor, axis: int, include_initial: bool) -> Tensor:
 def take(x: Tensor, indices: Tensor, axis: int) -> Tensor:
     rows = x.index_select(axis, indices.reshape(-1))
     return rows.reshape((*x.shape[:axis], *indices.shape, *x.shape[axis + 1 :]))
+
+
+def index_add(x: Tensor, indices: Tensor, values: Tensor, axis: int) -> Tensor:
+    rows = values.reshape((*x.shape[:axis], indices.numel(), *x.shape[axis + 1 :]))
+    return x.index_add(axis, indices.reshape(-1), rows)
+
+
+def _whole_shape(shape: Sequence[int | None], sizes: Sequence[Tensor]) -> list[int]:
+    return merge_sizes(shape, [size.item() for size in sizes])
 
 
 def static_slice(x: Tensor, slices: Sequence[tuple[int | None, ...]]) -> Tensor:
@@ -172,6 +183,11 @@ OPS: dict[str, Callable[..., Any]] = {
     "take_along_axis": lambda x, indices, axis: x.take_along_dim(indices.long(), axis),
     "slice": static_slice,
     "full": lambda fill_value, shape: fill_value.expand(shape).clone(),
+    "dynamic_full": lambda fill, sizes, shape: fill.expand(_whole_shape(shape, sizes)).clone(),
+    "dynamic_reshape": lambda x, sizes, shape: x.reshape(_whole_shape(shape, sizes)),
+    "dynamic_broadcast_to": lambda x, sizes, shape: x.expand(_whole_shape(shape, sizes)),
+    "pad": lambda x, widths: F.pad(x, [width for pair in widths[::-1] for width in pair]),
+    "index_add": index_add,
     "arange": arange,
     "astype": lambda x, dtype: x.to(DTYPES[dtype], copy=True),
     "identity": lambda x: x.clone(),

@@ -215,6 +215,11 @@ def _take(g: Sym, out: Sym, x: Sym, indices: Sym, axis: int) -> Sym:
     return emit("take_grad", g, indices, x.like, axis=axis)
 
 
+def _pad(g: Sym, out: Sym, x: Sym, widths: Sequence[tuple[int, int]]) -> Sym:
+    slices = tuple((before, -after if after else None, None) for before, after in widths)
+    return emit("slice", g, slices=slices)
+
+
 def _stack(g: Sym, out: Sym, xs: list[Sym], axis: int) -> list[Sym]:
     return [emit("take", g, g.constant(k, "i64"), axis=axis) for k in range(len(xs))]
 
@@ -235,6 +240,10 @@ MOVEMENT: dict[str, Rule] = {
     "broadcast_to": _restoring("sum_like"),
     "broadcast_like": _restoring("sum_like"),
     "full": _restoring("sum_like"),
+    "dynamic_reshape": _restoring("reshape_like"),
+    "dynamic_broadcast_to": _restoring("sum_like"),
+    "dynamic_full": _restoring("sum_like"),
+    "pad": (_pad,),
     "sum_like": _restoring("broadcast_like"),
     "permute_dims": (lambda g, out, x, axes: emit("permute_dims", g, axes=_inverse(axes)),),
     "flip": (lambda g, out, x, axis: emit("flip", g, axis=axis),),
@@ -245,6 +254,11 @@ MOVEMENT: dict[str, Rule] = {
     "slice_grad": (forward("slice"),),
     "take": (_take,),
     "take_grad": (forward("take"),),
+    "index_add": (
+        same,
+        no_path,
+        lambda g, out, x, indices, values, axis: emit("take", g, indices, axis=axis),
+    ),
     "rows": (lambda g, out, g0, indices, like: emit("take", g, indices, axis=0),),
     "to_dense": (same,),
     "take_along_axis": (adjoint("take_along_axis_grad"),),

@@ -21,7 +21,7 @@ COMPOSITE_KERNELS = (
     *("prod", "prod_derivative", "normal_cdf", "smooth_l1"),
     *("normalize_batch", "normalize_with", "move_statistics"),
     # These add term by term, and a sum in half precision stops growing after a few hundred.
-    *("sequence_sum", "take_grad", "take_along_axis_grad", "pool_scatter"),
+    *("sequence_sum", "index_add", "take_grad", "take_along_axis_grad", "pool_scatter"),
 )
 
 

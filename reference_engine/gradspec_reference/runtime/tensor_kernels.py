@@ -10,7 +10,8 @@ from typing import Any, TypeAlias
 import torch
 from torch import Tensor
 
-from gradspec.ir.inference import Slices
+from gradspec.ir.inference import Pair, Slices
+from gradspec.walker import merge_sizes
 from gradspec_reference.runtime.device import TORCH_DTYPES, host_scalar
 
 Axes: TypeAlias = tuple[int, ...]
@@ -189,6 +190,18 @@ def _take_grad(g: Tensor, indices: Tensor, like: Tensor, axis: int) -> Tensor:
     return g.new_zeros(like.shape).index_add_(axis, *flat_along(g, indices, like, axis))
 
 
+def _index_add(x: Tensor, indices: Tensor, values: Tensor, axis: int) -> Tensor:
+    return x.index_add(axis, *flat_along(values, indices, x, axis))
+
+
+def _pad(x: Tensor, widths: Sequence[Pair]) -> Tensor:
+    return torch.constant_pad_nd(x, [width for pair in reversed(widths) for width in pair])
+
+
+def _with_sizes(function: Function) -> Function:
+    return lambda x, *sizes, shape: function(x, merge_sizes(shape, map(int, sizes)))
+
+
 def _resized(shape: Sequence[int], axis: int, size: int) -> tuple[int, ...]:
     return (*shape[:axis], size, *shape[axis + 1 :])
 
@@ -238,6 +251,10 @@ MOVEMENT: dict[str, Function] = {
     "squeeze": _squeeze,
     "broadcast_to": lambda x, shape: x.expand(shape),
     "full": lambda x, shape: x.expand(shape),
+    "dynamic_reshape": _with_sizes(Tensor.reshape),
+    "dynamic_broadcast_to": _with_sizes(Tensor.expand),
+    "dynamic_full": _with_sizes(Tensor.expand),
+    "pad": _pad,
     "broadcast_like": lambda g, like: g.expand(like.shape),
     "sum_like": lambda g, like: g.sum_to_size(like.shape),
     "concat": lambda *xs, axis: torch.cat(xs, axis),
@@ -248,6 +265,7 @@ MOVEMENT: dict[str, Function] = {
     "slice_grad": _slice_grad,
     "take": take,
     "take_grad": _take_grad,
+    "index_add": _index_add,
     "take_along_axis": _take_along_axis,
     "take_along_axis_grad": _take_along_axis_grad,
     "dim": lambda x, axis: host_scalar(x.shape[axis]),
