@@ -55,7 +55,7 @@ def conclude(
     warn_of(skipped)
     text = FORMATS[args.format](comparisons, verbose=args.verbose)
     encoding = sys.stdout.encoding or "utf-8"  # A log that lacks our marks still gets the words.
-    print(text.encode(encoding, "replace").decode(encoding))
+    print(text.encode(encoding, "replace").decode(encoding), flush=True)
     return 1 if any(comparison.regressed for comparison in comparisons) else 0
 
 

@@ -1,1 +1,1 @@
-"""The commands that need the reference engine or the oracle, apart from their arguments."""
+"""What the commands do beyond reading their arguments: record, verify, fuzz and the nightly."""

@@ -3,15 +3,24 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import Enum
 from statistics import median
 
-from gradspec.results.records import Result, Run
+from gradspec.results.records import Coverage, Result, Run
 from gradspec_reports import slowdowns
 from gradspec_reports.history import Entry, Summary
-from gradspec_reports.units import counted, duration, times
+from gradspec_reports.regressions import (
+    baseline,
+    breakage,
+    by_key,
+    carried_on,
+    fails_differently,
+    last_results,
+    open_failures,
+)
+from gradspec_reports.units import counted, duration, moment, times
 
 
 class Kind(Enum):
@@ -19,6 +28,7 @@ class Kind(Enum):
 
     BROKEN = "broken run", "broken runs", "bad"
     NEW_FAILURE = "new failure", "new failures", "bad"
+    STILL_FAILING = "item is still failing", "items are still failing", "bad"
     SLOWER = "slow-down", "slow-downs", "bad"
     ACCEPTED = "new known failure", "new known failures", "warn"
     OTHER_FAILURE = "item fails differently", "items fail differently", "warn"
@@ -74,17 +84,23 @@ class Comparison:
 
 
 def compare(entries: Sequence[Entry]) -> Comparison:
-    """The last entry against the last sound one before it, and its ratios against all."""
+    """Each item of the last entry against its own last result, and its ratios against all."""
     *earlier, last = entries
-    sound = [entry for entry in earlier if not breakage(entry.summary)]
-    before = next(reversed(sound or earlier), None)
+    before = baseline(earlier)[-1] if earlier else None
     new, changes, notes = last.summary, [], []
     if cause := breakage(new):
         changes.append(Change(Kind.BROKEN, "", cause))
     elif earlier and breakage(earlier[-1].summary):
         notes.append("it was broken, and runs again")
+    items = {change.key: change for change in _item_changes(earlier, last)}
+    if before and new.head.complete and new.head.selected:
+        gone = by_key(before.load()).keys() - by_key(last.load()).keys()
+        if new.selection == before.summary.selection or new.head.seen is Coverage.SUITE:
+            items = _removals(before.load(), gone) | items
+        elif gone:
+            notes.append(f"{counted(len(gone), 'item')} of the run before did not run")
+    changes += items.values()
     if before:
-        changes += _item_changes(before.load(), last.load())
         notes += _backend_notes(before.summary.head, new.head)
         summaries = [entry.summary for entry in entries]
         changes += speed_changes(summaries)
@@ -102,30 +118,10 @@ def verdict(comparisons: Iterable[Comparison]) -> str:
     )
     if not bad and not any(each.old for each in comparisons):
         return "No earlier run to compare with"
-    # These are no regressions, since the case is what changed; but they must not go unsaid.
+    # Added and changed items that fail as expected are no regressions, but must not go unsaid.
     unproven = sum(c.failing and c.kind.tone == "plain" for e in comparisons for c in e.changes)
     caveat = f"{counted(unproven, 'added or changed item')} not passing" if unproven else ""
     return "; ".join(filter(None, [bad or "No regressions", good, caveat]))
-
-
-def breakage(summary: Summary) -> str | None:
-    """Why the run says little about the engine, if so."""
-    run = summary.head
-    if run.error or not run.complete:
-        return run.error or "the run did not finish"
-    if not run.selected:
-        return "no item was selected"
-    # An engine may decline every workload; it may not get them all wrong.
-    attempted = summary.total - (summary.declined if run.kind == "benchmarks" else 0)
-    if attempted and not summary.passed:
-        return "nothing passed"
-    return None
-
-
-def by_key(run: Run) -> dict[str, Result]:
-    """The results by key; or by id, where cases in two files share a name."""
-    counts = Counter(result.key for result in run.results)
-    return {(r.key if counts[r.key] == 1 else r.id): r for r in run.results}
 
 
 def speed_changes(summaries: Sequence[Summary]) -> Iterator[Change]:
@@ -140,33 +136,54 @@ def speed_changes(summaries: Sequence[Summary]) -> Iterator[Change]:
             yield Change(Kind.FASTER, key, _speed(judged))
 
 
-def _item_changes(old: Run, new: Run) -> Iterator[Change]:
-    before, after = by_key(old), by_key(new)
+def _item_changes(earlier: Sequence[Entry], last: Entry) -> Iterator[Change]:
+    before, after = last_results(earlier, last), by_key(last.load())
+    were_open = open_failures(earlier)
+    are_open = carried_on(were_open, earlier, last)
+    # An item that an unfinished run never reached was not added since.
+    has_past = any(entry.summary.head.complete for entry in baseline(earlier))
     for key, now in after.items():
         was = before.get(key)
-        # An item that an unfinished run never reached was not added since.
-        if (was or old.complete) and (kind := _kind_of(was, now)):
-            step = now.outcome if was is None else f"{was.status} → {now.outcome}"
+        if key in are_open and key in were_open:
+            detail = f"since {moment(are_open[key].since)}, {_detail(None, now)}"
+            yield Change(Kind.STILL_FAILING, key, detail, failing=True)
+        elif key in are_open:
+            yield Change(Kind.NEW_FAILURE, key, _detail(was, now), failing=True)
+        elif (was or has_past) and (kind := _harmless_change(was, now)):
             loosening = now.tolerance.reason if now.tolerance else None
-            cause = {Kind.ACCEPTED: now.known, Kind.LOOSENED: loosening}.get(kind, now.headline)
-            yield Change(kind, key, ": ".join(filter(None, [step, cause])), now.status != "passed")
-    if new.complete and after:
-        gone = (key for key in before if key not in after)
-        yield from (Change(Kind.REMOVED, key, f"was {before[key].status}") for key in gone)
+            cause = {Kind.ACCEPTED: now.known, Kind.LOOSENED: loosening}.get(kind)
+            yield Change(kind, key, _detail(was, now, cause), now.status != "passed")
+    if not breakage(last.summary):
+        for key in sorted(are_open.keys() - after.keys()):
+            detail = f"since {moment(are_open[key].since)}, and left out of this run"
+            yield Change(Kind.STILL_FAILING, key, detail, failing=True)
 
 
-def _kind_of(was: Result | None, now: Result) -> Kind | None:
+def _harmless_change(was: Result | None, now: Result) -> Kind | None:
+    """What became of an item that is no open failure."""
     if was is None:
         return Kind.ADDED
     if was.digest != now.digest:
         return Kind.CHANGED
-    if was.status == now.status:
+    if not fails_differently(was, now):
         return None
     if now.status == "passed":
         return Kind.FIXED if now.tolerance in (None, was.tolerance) else Kind.LOOSENED
-    if was.status != "passed":
-        return Kind.NEW_FAILURE if now.unexpected and not was.unexpected else Kind.OTHER_FAILURE
-    return Kind.ACCEPTED if now.known else Kind.NEW_FAILURE
+    return Kind.ACCEPTED if was.status == "passed" else Kind.OTHER_FAILURE
+
+
+def _detail(was: Result | None, now: Result, cause: str | None = None) -> str:
+    if was and was.status == now.status and fails_differently(was, now):
+        return f"{now.status}: {was.symptom} → {now.symptom}"
+    step = f"{was.status} → {now.outcome}" if was else now.outcome
+    if now.otherwise_alone:
+        step += f" ({now.otherwise_alone})"
+    return ": ".join(filter(None, [step, cause or now.headline]))
+
+
+def _removals(old: Run, keys: Collection[str]) -> dict[str, Change]:
+    gone = {key: result for key, result in by_key(old).items() if key in keys}
+    return {key: Change(Kind.REMOVED, key, f"was {was.status}") for key, was in gone.items()}
 
 
 def _speed(judged: slowdowns.Judgement) -> str:

@@ -1,6 +1,6 @@
 """Runs over time: the records that a nightly adds, and loose results files, read alike.
 
-A record is a zip file that is written once. Its small summary is all that trends need, so a year
+A record is a zip file that holds one night. Its small summary is all that trends need, so a year
 of history opens without unpacking a single result.
 """
 
@@ -15,11 +15,11 @@ import zlib
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
-from functools import cache, lru_cache, partial
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
-from pydantic import ValidationError
+from pydantic import AwareDatetime, ValidationError
 
 from gradspec.documents.storage import check_format, write_atomically
 from gradspec.errors import LoadError
@@ -41,6 +41,15 @@ class Timing(Record):
     baseline_step: float
 
 
+class OpenFailure(Record):
+    """A new failure that has been neither fixed nor listed."""
+
+    id: str
+    since: AwareDatetime
+    selection: tuple[str, ...]
+    """That of the latest run which had the item."""
+
+
 class Summary(Record):
     label: str
     head: Run
@@ -50,9 +59,18 @@ class Summary(Record):
     declined: int = 0
     """`passed`, `total` and `declined` count value items."""
     timings: dict[str, Timing]
+    selectors: tuple[str, ...] = ()
+    """The user's own arguments for pytest, in a nightly."""
+    open_failures: dict[str, OpenFailure] | None = None
+    """By item. None in older records and for loose results, where they must be worked out."""
+
+    @property
+    def selection(self) -> tuple[str, ...]:
+        """Equal for runs that asked for the same items, as far as can be told."""
+        return self.head.coverage, *self.selectors
 
     @staticmethod
-    def of(label: str, run: Run) -> Summary:
+    def of(label: str, run: Run, selectors: Sequence[str] = ()) -> Summary:
         values = score(split_ops(run.results)[0])
         timings = {
             result.key: Timing(
@@ -73,6 +91,7 @@ class Summary(Record):
             total=values.total,
             declined=values.counts["unsupported"],
             timings=timings,
+            selectors=tuple(selectors),
         )
 
 
@@ -87,8 +106,8 @@ class Entry:
     load: Callable[[], Run]
 
     @staticmethod
-    def of(label: str, run: Run) -> Entry:
-        return Entry(Summary.of(label, run), lambda: run)
+    def of(label: str, run: Run, selectors: Sequence[str] = ()) -> Entry:
+        return Entry(Summary.of(label, run, selectors), lambda: run)
 
 
 class Series(NamedTuple):
@@ -118,19 +137,28 @@ class History:
         return History(running, self.skipped)
 
 
+def record_path(folder: Path, when: datetime | None = None) -> Path:
+    """A new name in the history of the nightly folder. Names sort by time, and never clash."""
+    stamp = f"{when or datetime.now(UTC):%Y-%m-%dT%H%M%S.%fZ}"
+    return folder / FOLDER / f"{stamp}-{uuid.uuid4().hex[:6]}.zip"
+
+
 def add_record(folder: Path, entries: Sequence[Entry], when: datetime | None = None) -> Path:
-    """A new file in the history of the nightly folder. Names sort by time, and never clash."""
+    path = record_path(folder, when)
+    write_record(path, entries)
+    return path
+
+
+def write_record(path: Path, entries: Sequence[Entry]) -> None:
+    """A night that is under way writes its record again with each run that it adds."""
     index = Index(format=FORMAT, runs=tuple(entry.summary for entry in entries))
     # The runs share one stream, because most of what the backends' results say is the same.
     runs = lzma.compress("\n".join(entry.load().model_dump_json() for entry in entries).encode())
-    stamp = f"{when or datetime.now(UTC):%Y-%m-%dT%H%M%S.%fZ}"
-    path = folder / FOLDER / f"{stamp}-{uuid.uuid4().hex[:6]}.zip"
     content = io.BytesIO()
     with zipfile.ZipFile(content, "w") as archive:
         archive.writestr(SUMMARY, index.model_dump_json(), zipfile.ZIP_DEFLATED)
         archive.writestr(RUNS, runs)
     write_atomically(path, content.getvalue())
-    return path
 
 
 def read_record(path: Path) -> list[Entry]:
@@ -141,13 +169,14 @@ def read_record(path: Path) -> list[Entry]:
                 check_format(document["format"], FORMAT, str(path))
                 for summary in document["runs"]:
                     check_format(summary["head"]["format"], records.FORMAT, str(path))
-                archive.read(RUNS)  # For its checksum.
+                archive.read(RUNS)  # Reading it verifies its checksum.
             index = Index.model_validate(document)
         except LoadError:
             raise
         except _DAMAGE as error:
             raise _damaged(path, error) from None
-    return [Entry(s, cache(partial(_run, path, line))) for line, s in enumerate(index.runs)]
+    count = len(index.runs)
+    return [Entry(each, partial(_run, path, count, line)) for line, each in enumerate(index.runs)]
 
 
 def read_history(folder: Path) -> History:
@@ -232,13 +261,15 @@ def _damaged(path: Path, error: Exception) -> LoadError:
 
 
 @lru_cache(maxsize=4)
-def _lines(path: Path) -> list[bytes]:
+def _lines(path: Path, count: int) -> list[bytes]:
+    """`count` is part of the cache's key, since the record of a night under way still grows."""
     with zipfile.ZipFile(path) as archive:
         return lzma.decompress(archive.read(RUNS)).split(b"\n")
 
 
-def _run(path: Path, line: int) -> Run:
+@lru_cache(maxsize=48)
+def _run(path: Path, count: int, line: int) -> Run:
     try:
-        return Run.model_validate_json(_lines(path)[line])
+        return Run.model_validate_json(_lines(path, count)[line])
     except _DAMAGE as error:
         raise _damaged(path, error) from None

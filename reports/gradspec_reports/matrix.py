@@ -7,8 +7,9 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from gradspec.results.records import Result, Run
-from gradspec_reports.changes import Comparison, by_key
+from gradspec_reports.changes import Comparison
 from gradspec_reports.history import Series
+from gradspec_reports.regressions import by_key
 
 CASE_FIELDS = {"name", "area", "about", "rules", "origin", "program"}
 OUTCOME_FIELDS = {

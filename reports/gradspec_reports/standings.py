@@ -9,8 +9,8 @@ from dataclasses import dataclass, field
 from gradspec.results.records import Estimate, Result, Run
 from gradspec.results.scores import Score, by_area, gaps, score, split_ops
 from gradspec_reports import slowdowns
-from gradspec_reports.changes import breakage, by_key
 from gradspec_reports.history import Entry, Series, Summary, short_name
+from gradspec_reports.regressions import breakage, by_key
 
 SCORE_TREND_RUNS, RATIO_TREND_RUNS = 365, 90
 

@@ -8,8 +8,9 @@ from gradspec import LoadError, suite
 from gradspec.casefile import case_files, files, load_text
 from gradspec.casefile.model import ErrorKind, WrittenCase, WrittenStep, json_schema
 from gradspec.errors import ERROR_KINDS
-from gradspec_cli import case_paths, check
+from gradspec_cli import case_paths
 from gradspec_cli.main import main
+from gradspec_tools import checking
 
 DOCS = Path(__file__).parents[2] / "docs"
 CASE = """\
@@ -34,7 +35,7 @@ def shipped(tmp_path, monkeypatch):
     write(root / "area" / "a.yaml", CASE.format("sine"))
     write(root / "benchmarks" / "b.yaml", "not: cases")
     write(root / "rules.yaml", "not: cases")
-    for module in (files, suite, case_paths, check):
+    for module in (files, suite, case_paths, checking):
         monkeypatch.setattr(module, "suite_root", lambda: root)
     monkeypatch.chdir(tmp_path)
     return root

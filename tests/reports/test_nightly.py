@@ -2,6 +2,7 @@
 
 import json
 import os
+import signal
 import subprocess
 import sys
 import time
@@ -11,10 +12,9 @@ import psutil
 import pytest
 import yaml
 
-from gradspec_cli import nightly
 from gradspec_cli.main import main
-from gradspec_cli.nightly import runs
 from gradspec_reports.history import Series, add_record, read_history
+from gradspec_tools.nightly import runs
 from made_runs import entries, made_run, timed
 from plugin_runs import BACKENDS, TINY, case
 
@@ -77,22 +77,28 @@ def test_two_at_once_both_reach_the_history_and_the_site(project):
     assert "badges/one.svg" in page and "badges/two.svg" in page
 
 
-def test_a_terminated_night_leaves_the_history_whole_and_no_process(project, monkeypatch):
-    record = add_record(project / "site", entries(made_run()))
-    (project / "mine.yaml").write_text(case("stuck", "hang at run"))
+@pytest.mark.parametrize(("how", "status"), [(signal.SIGTERM, 130), (signal.SIGKILL, -9)])
+def test_a_killed_night_keeps_what_finished_and_leaves_no_process(
+    project, monkeypatch, how, status
+):
+    (project / "stuck.yaml").write_text(case("stuck", "hang at run"))
+    configure(
+        project, done={"backend": TINY}, stuck={"backend": TINY, "suite_args": ["stuck.yaml"]}
+    )
     monkeypatch.setenv("HANGING_PIDS", str(project / "pids"))
-    night = psutil.Popen([*COMMAND, f"--backend={TINY}"])
+    night = psutil.Popen(COMMAND)
     while not (project / "pids").exists():
         assert night.poll() is None
         time.sleep(0.05)
     started = night.children(recursive=True)
-    night.terminate()
-    assert night.wait() == 130
+    night.send_signal(how)
+    assert night.wait() == status
     deadline = time.monotonic() + 30
     while any(map(is_alive, started)):
         assert time.monotonic() < deadline
         time.sleep(0.05)
-    assert list(record.parent.iterdir()) == [record]
+    ((finished,),) = read_history(project / "site").series.values()
+    assert (finished.summary.label, finished.summary.passed) == ("done", 2)
 
 
 def is_alive(process):
@@ -110,12 +116,11 @@ def test_a_slow_down_must_show_twice(project, monkeypatch, second, kept, status)
     other = timed(1.0, name="other")
     add_record(project, entries(made_run(timed(1.0), other)))
 
-    def again(target, kind, extra):
-        assert extra == ["-k", "loop[f32]"]
-        return made_run(*second)
+    def run_pytest(target, kind, extra=()):
+        assert extra in ((), ["-k", "loop[f32]"])
+        return made_run(*second) if extra else made_run(timed(1.5), other, night=1)
 
-    monkeypatch.setattr(nightly, "run_pytest", lambda *_: made_run(timed(1.5), other, night=1))
-    monkeypatch.setattr(runs, "run_pytest", again)
+    monkeypatch.setattr(runs, "run_pytest", run_pytest)
     assert main(["nightly", "--backend=engine", "--only=benchmarks", "--out=."]) == status
     (series,) = read_history(project).series.values()
     assert series[-1].summary.timings["loop[f32]"].ratio.value == kept
@@ -123,7 +128,7 @@ def test_a_slow_down_must_show_twice(project, monkeypatch, second, kept, status)
 
 def test_flags_override_the_config_whose_paths_start_from_its_folder(project, monkeypatch):
     seen, run = [], made_run(timed(1.0))
-    monkeypatch.setattr(nightly, "run_pytest", lambda target, _: seen.append(target) or run)
+    monkeypatch.setattr(runs, "run_pytest", lambda target, _: seen.append(target) or run)
     (project / "ci").mkdir()
     configure(project / "ci", reference={"options": {"a": 1, "b": True, "c": "x"}}, unused=None)
     flags = ["--backend=reference", "--option=c=y", "--python=env/python", "--only=benchmarks"]

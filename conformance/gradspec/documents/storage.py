@@ -43,10 +43,16 @@ def write_edited(path: Path, text: str) -> None:
 def write_atomically(path: Path, content: str | bytes) -> None:
     """A reader sees the old file or the new one, whenever we are killed. Text is UTF-8."""
     data = content.encode() if isinstance(content, str) else content
-    if path.exists() and not path.is_file():  # A rename would replace /dev/stdout, or a pipe.
-        path.write_bytes(data)
-        return
-    path = path.resolve()
+    try:
+        if path.exists() and not path.is_file():  # A rename would replace /dev/stdout, or a pipe.
+            path.write_bytes(data)
+        else:
+            _replace(path.resolve(), data)
+    except OSError as error:  # It names the draft, or for a full disk no file at all.
+        raise OSError(error.errno, error.strerror, str(path)) from None
+
+
+def _replace(path: Path, data: bytes) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.tmp")
     try:

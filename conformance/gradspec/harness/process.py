@@ -15,6 +15,7 @@ import time
 from collections.abc import Iterable
 from pathlib import Path
 
+from gradspec.harness.guard import GuardedGroup
 from gradspec.text import printable
 from gradspec.worker import bootstrap, channel
 from gradspec.worker.job import Failure
@@ -26,23 +27,13 @@ CHUNK = 1 << 16
 POLL_SECONDS = 0.1
 EXIT_SECONDS = 5.0
 
-# The guard leads the worker's process group and waits on a pipe that only we hold. However we end,
-# the pipe closes and the group dies: also a worker that is stuck in C, and whatever it started.
-GUARD = ("/bin/sh", "-c", "read _; kill -s KILL 0")
-
 
 class WorkerProcess:
     def __init__(self, python: str | None, target: str) -> None:
         self.alive = True
         self._inbox, self._output = bytearray(), bytearray()
         self._socket, theirs = socket.socketpair()
-        self._guard = subprocess.Popen(
-            GUARD,
-            stdin=subprocess.PIPE,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-            process_group=0,
-        )
+        self._group = GuardedGroup()
         try:
             self._process = subprocess.Popen(
                 _command(python, target, theirs.fileno()),
@@ -50,11 +41,11 @@ class WorkerProcess:
                 stdout=subprocess.PIPE,
                 stderr=subprocess.STDOUT,
                 pass_fds=[theirs.fileno()],
-                process_group=self._guard.pid,
+                process_group=self._group.id,
             )
         except BaseException:
             self._socket.close()
-            self._guard.communicate()
+            self._group.close()
             raise
         finally:
             theirs.close()
@@ -122,11 +113,9 @@ class WorkerProcess:
         if not self.alive:
             return
         self.alive = False
-        with contextlib.suppress(ProcessLookupError, PermissionError):
-            os.killpg(self._guard.pid, signal.SIGKILL)
+        self._group.close()
         self._process.kill()  # In case it has left the group.
         self._process.wait()
-        self._guard.communicate()
         self._read_output()
         for resource in (self._selector, self._socket, self._printed):
             resource.close()

@@ -12,6 +12,7 @@ from pydantic import Field, field_validator
 
 from gradspec.documents.document import Document, Strict
 from gradspec.documents.storage import check_format
+from gradspec.errors import LoadError
 from gradspec.harness.runner import (
     DEFAULT_STARTUP_TIMEOUT,
     DEFAULT_TIMEOUT,
@@ -19,7 +20,6 @@ from gradspec.harness.runner import (
     BackendSpec,
     Isolation,
 )
-from gradspec_cli.main import CommandError
 from gradspec_reports.history import short_name
 
 FORMAT = 1
@@ -62,7 +62,9 @@ class Target:
     folder: Path
     """Where pytest runs, and so what relative paths start from."""
     arguments: dict[str, list[str]]
-    """For pytest, by kind of run."""
+    """All of pytest's arguments, by kind of run."""
+    selectors: dict[str, list[str]]
+    """Those of them that the user wrote, and that may thus choose the items."""
 
 
 def read_targets(args: argparse.Namespace) -> list[Target]:
@@ -70,7 +72,8 @@ def read_targets(args: argparse.Namespace) -> list[Target]:
     listed = _read(file) if file else {}
     names = list(dict.fromkeys(args.backend or listed))
     if not names:
-        raise CommandError(f"name a backend with --backend, or list some in {file or DEFAULT_FILE}")
+        cause = "no backend to run; list some here, or name a backend with --backend"
+        raise LoadError(cause, file=str(file or DEFAULT_FILE))
     folder = file.parent if file else Path()
     return [
         _target(name, name, listed[name] or WrittenBackend(), folder, args)
@@ -100,14 +103,18 @@ def _target(
     spec = BackendSpec(written.backend or name, options=options, **settings)
     if folder != Path() and "/" in (args.python or "") and not args.python.startswith("~"):
         spec = replace(spec, python=str(Path(args.python).absolute()))  # It was typed from here.
-    # Against itself, a slow-down of the reference would cancel.
+    # Timed against itself, the reference would hide its own slow-downs.
     baseline = written.baseline or ("eager" if spec.name == "reference" else "reference")
     shared = spec.pytest_arguments()
     if written.expectations:
         shared.append(f"--gradspec-expectations={written.expectations}")
     timed = ["--benchmark-only", f"--gradspec-baseline={baseline}"]
-    arguments = {
-        "conformance": [*shared, *written.suite_args, *args.suite_args],
-        "benchmarks": [*shared, *timed, *written.benchmark_args, *args.benchmark_args],
+    selectors = {
+        "conformance": [*written.suite_args, *args.suite_args],
+        "benchmarks": [*written.benchmark_args, *args.benchmark_args],
     }
-    return Target(label, spec, folder, arguments)
+    arguments = {
+        "conformance": [*shared, *selectors["conformance"]],
+        "benchmarks": [*shared, *timed, *selectors["benchmarks"]],
+    }
+    return Target(label, spec, folder, arguments, selectors)

@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
+import os
 import subprocess
 import sys
 import tempfile
 from collections.abc import Collection, Sequence
+from contextlib import ExitStack, closing
 from datetime import UTC, datetime
 from pathlib import Path
 
 from gradspec.errors import LoadError
 from gradspec.harness.environment import describe_backend
+from gradspec.harness.guard import GuardedGroup
 from gradspec.results.records import Result, Run, SuiteRecord, read_results
 from gradspec.suite import SUITE_VERSION, suite_hash
-from gradspec_cli.nightly.config import Target
+from gradspec_tools.nightly.config import Target
 
 SHOWN_OUTPUT_LINES = 15
 
@@ -26,10 +29,16 @@ def run_pytest(target: Target, kind: str, extra: Sequence[str] = ()) -> Run:
         command = [sys.executable, "-m", "pytest", "-q", "--tb=line", "--color=no"]
         command += [*target.arguments[kind], *extra, f"--gradspec-json={results}"]
         command += ["-o", f"cache_dir={Path(scratch, 'cache')}"]
-        # To a file: a pipe would stay open for as long as any stray child of the engine lived.
-        with log.open("wb") as output:
+        # The output goes to a file, since a stray child of the engine could hold a pipe open.
+        with log.open("wb") as output, ExitStack() as stack:
+            group = stack.enter_context(closing(GuardedGroup())) if os.name == "posix" else None
             ended = subprocess.run(
-                command, cwd=target.folder, stdin=subprocess.DEVNULL, stdout=output, stderr=output
+                command,
+                cwd=target.folder,
+                stdin=subprocess.DEVNULL,
+                stdout=output,
+                stderr=output,
+                process_group=group.id if group else None,
             )
         try:
             run = read_results(results)

@@ -1,0 +1,1 @@
+"""Runs backends night after night, and keeps their history."""
