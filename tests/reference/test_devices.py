@@ -68,3 +68,17 @@ def test_a_dtype_that_the_device_lacks_is_unsupported():
     assert list(engine.unsupported) == ["f64"]
     with pytest.raises(gradspec.Unsupported, match="has no f64"):
         engine.compile(gradspec.parse("y = 1.0", ["y"], "f64"))
+
+
+def test_the_lazy_device_still_has_the_faults_that_are_worked_around():
+    """Each line is torch's alone. Once one fails, its workaround can go."""
+    device = Reference(device="lazy").torch_device
+    a, b, x = (torch.tensor(value).to(device) for value in (3.0, 5.0, [[[[1.0, 2.0]]]]))
+    assert (a * a * b).item() == (a * b * b).item()  # They are 45 and 75.
+    with pytest.raises(RuntimeError, match="not a lazy tensor"):
+        x.split_with_sizes([1, 1], 3)[0] * a
+    with pytest.raises(RuntimeError, match="as_strided"):
+        torch.any(x > 0, (0, 1))
+    window = (1, 1), (0, 0), (1, 1), False, (0, 0), 1
+    with pytest.raises(RuntimeError, match="INTERNAL ASSERT"):
+        torch.ops.aten.convolution_backward(x[..., :1], x, x, None, *window, [True, False, False])

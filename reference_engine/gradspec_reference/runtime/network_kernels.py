@@ -84,7 +84,8 @@ def _conv2d_grad(position: int) -> Function:
     ) -> Any:
         x, w = (other, like) if position else (like, other)
         window = stride, padding, dilation, False, (0, 0), groups
-        return aten.convolution_backward.default(g, x, w, None, *window, wanted)[position]
+        bias_shape = w.shape[:1]  # The lazy device needs it even if there is no bias.
+        return aten.convolution_backward.default(g, x, w, bias_shape, *window, wanted)[position]
 
     return kernel
 

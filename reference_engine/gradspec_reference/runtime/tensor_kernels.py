@@ -72,10 +72,15 @@ def _reduction(function: Function) -> Function:
     return kernel
 
 
-def _prod(x: Tensor, axis: Axes, keepdims: bool) -> Tensor:
-    for k in reversed(axis):
-        x = x.prod(k, keepdims, dtype=x.dtype)
-    return x
+def _axis_by_axis(function: Function) -> Function:
+    """torch's `prod` takes one axis at a time, and on the lazy device so do `any` and `all`."""
+
+    def kernel(x: Tensor, axis: Axes, keepdims: bool) -> Tensor:
+        for k in reversed(axis):
+            x = function(x, k, keepdims)
+        return x
+
+    return _reduction(kernel)
 
 
 def variance(x: Tensor, axis: Axes, keepdims: bool, correction: float) -> Tensor:
@@ -135,13 +140,13 @@ def _prod_derivative(x: Tensor, *directions: Tensor, axis: Axes) -> Tensor:
 
 REDUCTIONS: dict[str, Function] = {
     "sum": _reduction(lambda x, axis, keepdims: x.sum(axis, keepdims, dtype=x.dtype)),
-    "prod": _reduction(_prod),
+    "prod": _axis_by_axis(lambda x, k, keepdims: x.prod(k, keepdims, dtype=x.dtype)),
     "mean": _reduction(torch.mean),
     "var": _reduction(variance),
     "max": _reduction(torch.amax),
     "min": _reduction(torch.amin),
-    "any": _reduction(torch.any),
-    "all": _reduction(torch.all),
+    "any": _axis_by_axis(torch.any),
+    "all": _axis_by_axis(torch.all),
     "argmax": _arg_reduction(torch.argmax),
     "argmin": _arg_reduction(torch.argmin),
     "cumulative_sum": _cumulative_sum,
