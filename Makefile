@@ -64,3 +64,10 @@ nightly: .venv/installed engines
 	$(PYTHON) -m venv .venvs/$*
 	.venvs/$*/bin/python -m pip install --quiet --requirement $<
 	touch $@
+
+.PHONY: test-gpu
+
+# In the environment at hand, since .venv's torch is pinned. It leaves build/gpu.
+DEVICE ?= cuda
+test-gpu:
+	$(PYTHON) tools/run_on_gpu.py $(DEVICE) $(GPU_FLAGS)
