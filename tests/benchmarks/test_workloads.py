@@ -11,6 +11,9 @@ from gradspec.suite import case_names, suite_root
 from plugin_runs import run
 
 FILES = case_files(suite_root() / "benchmarks")
+LARGE = [
+    name for file in case_files(suite_root() / "benchmarks/large") for name in case_names(file)
+]
 NAMES = [name for file in FILES for name in case_names(file)]
 
 
@@ -28,6 +31,11 @@ def test_they_are_what_a_benchmark_run_collects(pytester):
     assert ids and all(id.startswith("cases/benchmarks/") for id in ids)
 
 
+def test_the_large_ones_run_only_on_request():
+    by_default = [name for file in case_files(suite_root()) for name in case_names(file)]
+    assert len(LARGE) == 4 and set(LARGE).isdisjoint(NAMES + by_default)
+
+
 def test_the_manual_lists_each():
     page = (Path(__file__).parents[2] / "docs/benchmarks.md").read_text()
-    assert [name for name in NAMES if f"`{name}`" not in page] == []
+    assert [name for name in NAMES + LARGE if f"`{name}`" not in page] == []
