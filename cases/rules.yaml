@@ -92,3 +92,13 @@ parallel.gradient: A split tensor's gradient joins those of its shards. The grad
 parallel.all-sum: '`all_sum` gives every place the sum over all places, and its gradient is the `all_sum` of the seeds.'
 parallel.state: Every place starts from the state at entry and sees its own writes. Those of place 0 are kept.
 parallel.grad-inside: A `grad` inside `parallel_do` is per place, with the shards as independent inputs.
+
+# A rule's level is core unless it is listed here, with what an engine may have chosen instead.
+strict:
+  op.non-finite: Fast arithmetic that drops a NaN, clips, or overflows on the way.
+  step.feed: Trusting the caller, or only warning of a bad feed.
+  step.failure: Keeping what a step wrote before it raised.
+  prune.before-rules: Differentiating a region, or a whole graph, before it is pruned.
+  prune.missing-rule: Taking an op with no gradient rule for a constant.
+  reader.reads-first: Running reads and writes in program order.
+  parallel.state: Another way to combine the places' writes.

@@ -11,7 +11,7 @@ from gradspec.ir.signature import REQUIRED, Signature
 from gradspec.ir.table import GROUPS
 from gradspec.ir.types import DTYPES, FLOATS, INTEGERS, NUMBERS
 from gradspec.language.expressions import FORMS
-from gradspec.suite import rules
+from gradspec.suite import rules, strict_rules
 
 SPEC = DOCS / "spec.md"
 
@@ -39,14 +39,18 @@ DTYPE_NAMES: dict[tuple[str, ...], str] = {
 
 def rule_tables() -> Iterator[str]:
     topic_of = {prefix: topic for topic, prefixes in TOPICS.items() for prefix in prefixes}
-    rows: dict[str, list[tuple[str, str]]] = {topic: [] for topic in TOPICS}
+    rows: dict[str, list[tuple[str, str, str]]] = {topic: [] for topic in TOPICS}
     for id, text in rules().items():
         prefix = id.partition(".")[0]
         if prefix not in topic_of:
             raise SystemExit(f"the rule '{id}' has no heading; add '{prefix}' to TOPICS")
-        rows[topic_of[prefix]].append((f"`{id}`", text))
+        rows[topic_of[prefix]].append(
+            (f"`{id}`", "strict" if id in strict_rules() else "core", text)
+        )
     for topic, listed in rows.items():
-        yield f"### Rules: {topic.lower()}\n\n" + table(("Id", "Rule"), listed)
+        yield f"### Rules: {topic.lower()}\n\n" + table(("Id", "Level", "Rule"), listed)
+    choices = ((f"`{id}`", choice) for id, choice in strict_rules().items())
+    yield "### Strict rules\n\n" + table(("Id", "What an engine may have chosen instead"), choices)
 
 
 def as_written(name: str) -> str:

@@ -138,7 +138,7 @@ variable_declared_in_loop:
 
 fetched_values_survive_later_steps:
   about: Each step's results are its own, an input that is fetched as it is included.
-  rules: [step.fetch, step.feed]
+  rules: [step.fetch]
   program: |
     x = data(float[2])
     y = x * 2

@@ -66,6 +66,8 @@ class Case:
     line: int = 1
     about: str = ""
     rules: tuple[str, ...] = ()
+    is_strict: bool = False
+    """It cites a strict rule, so an engine may fail it by choice."""
     origin: str | None = None
     raises: str | None = None
     tolerance: Tolerance | None = None

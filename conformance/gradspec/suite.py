@@ -7,7 +7,7 @@ from pathlib import Path
 
 from gradspec.case import Case, Variant
 from gradspec.casefile import case_files, load_file
-from gradspec.casefile.files import rules, suite_root
+from gradspec.casefile.files import rules, strict_rules, suite_root
 from gradspec.documents.document import Document, unknown
 from gradspec.errors import LoadError
 
@@ -18,6 +18,7 @@ __all__ = [
     "load_suite",
     "locate",
     "rules",
+    "strict_rules",
     "suite_hash",
     "suite_root",
 ]

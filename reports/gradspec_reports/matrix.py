@@ -11,7 +11,7 @@ from gradspec_reports.changes import Comparison
 from gradspec_reports.history import Series
 from gradspec_reports.regressions import by_key
 
-CASE_FIELDS = {"name", "area", "about", "rules", "origin", "program"}
+CASE_FIELDS = {"name", "area", "about", "rules", "level", "origin", "program"}
 OUTCOME_FIELDS = {
     *("status", "phase", "message", "feed", "mismatches", "frames", "output"),
     *("emulations", "tolerance", "known", "new", "unexpected", "alone", "first_attempt"),
@@ -57,9 +57,12 @@ def matrix(runs: Mapping[Series, Run], comparisons: Sequence[Comparison]) -> dic
 
 def _parts(result: Result) -> tuple[object, ...]:
     command, space, item = result.rerun.rpartition(" ")
+    outcome = result.model_dump(mode="json", include=OUTCOME_FIELDS, exclude_defaults=True)
+    if result.is_silently_wrong:
+        outcome["silent"] = True
     return (
         result.model_dump(mode="json", include=CASE_FIELDS),
-        result.model_dump(mode="json", include=OUTCOME_FIELDS, exclude_defaults=True),
+        outcome,
         command + space,
         item,
     )

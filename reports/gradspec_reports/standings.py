@@ -6,8 +6,8 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from gradspec.results.records import Estimate, Result, Run
-from gradspec.results.scores import Score, by_area, gaps, score, split_ops
+from gradspec.results.records import Estimate, Level, Result, Run
+from gradspec.results.scores import Score, by_area, by_level, gaps, score, split_ops
 from gradspec_reports import slowdowns
 from gradspec_reports.history import Entry, Series, Summary, short_name
 from gradspec_reports.regressions import breakage, by_key
@@ -23,6 +23,7 @@ class Standing:
     values: Score
     ops: Score
     areas: dict[str, Score]
+    levels: dict[Level, Score]
     unexpected: int
     gaps: list[tuple[str, int, int]]
     emulations: list[tuple[str, int]]
@@ -102,6 +103,7 @@ def _standing(entries: Sequence[Entry]) -> Standing:
         score(values),
         score(ops),
         by_area(values),
+        by_level(values),
         sum(bool(result.unexpected) for result in run.results),
         gaps(run),
         emulations.most_common(),

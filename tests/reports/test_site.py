@@ -21,10 +21,11 @@ WRONG = result(
     about="Swaps two carries.",
     area="loops",
     rules=["loop.carry"],
+    level="strict",
     program="a, b = b, a",
     phase="step 1",
     mismatches=[
-        Difference(phase="step 1", subject="a", summary="off", expected="[1]", actual="[2]")
+        Difference(phase="step 1", subject="fetch a", summary="off", expected="[1]", actual="[2]")
     ],
     known="Carries share a buffer.",
     rerun="pytest --backend=left 'my cases.yaml::swap[f32]'",
@@ -55,7 +56,8 @@ def site(tmp_path_factory):
             result("odd", "unsupported", **hostile),
             result("loose", emulations={"while": MARKUP}),
             result("both", "error"),
-            *many,
+            result("filler_0", emulations={"autodiff": "lowered"}),
+            *many[1:],
         ]
         runs = [
             made_run(*left, name="left", night=night),
@@ -99,6 +101,15 @@ def test_the_first_screen_says_what_changed_and_then_the_scores(page):
     expect(page.locator("dialog details[open] summary")).to_contain_text("new failure")
 
 
+def test_the_scores_start_with_silently_wrong_values_and_keep_levels_apart(page):
+    rows = page.locator(".scores").first.locator("tbody tr")
+    expect(rows.first).to_contain_text("Silently wrong ≠ 1 1 strict none")
+    expect(page.locator(".scores thead").first).to_contain_text("1 on our autodiff")
+    rows.filter(has_text="Strict rules").get_by_role("link").first.click()
+    expect(page.locator("[name=level]")).to_have_value("strict")
+    expect_items(page, "swap")
+
+
 def test_filters(page):
     page.get_by_role("link", name="Cases", exact=True).click()
     expect(page.locator("#matrix tbody tr")).to_have_count(100)
@@ -108,6 +119,8 @@ def test_filters(page):
         "differs": ("swap", "odd"),
         "changed": ("odd", "loop"),
         "emulated": ("loose",),
+        "autodiff": ("filler_0",),
+        "silent": ("swap",),
         "failing": ("swap", "odd", "both"),
     }.items():
         page.select_option("[name=show]", show)

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from gradspec.documents.document import Document
 from gradspec.documents.storage import read_text
@@ -25,6 +26,16 @@ def suite_root() -> Path:
 @cache
 def rules() -> Mapping[str, str]:
     """The text of each rule of the spec, by its id."""
+    return {id: text for id, text in _rules_file().items() if id != "strict"}
+
+
+@cache
+def strict_rules() -> Mapping[str, str]:
+    """For each rule that is not core, what an engine may have chosen instead."""
+    return dict(_rules_file().get("strict", {}))
+
+
+def _rules_file() -> dict[str, Any]:
     return dict(Document.read(suite_root() / "rules.yaml").data)
 
 

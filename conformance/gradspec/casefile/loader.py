@@ -12,7 +12,7 @@ from pathlib import Path
 from gradspec import parse
 from gradspec.case import Case, Tolerance, Variant
 from gradspec.casefile.blanks import Blank
-from gradspec.casefile.files import rules
+from gradspec.casefile.files import rules, strict_rules
 from gradspec.casefile.model import FORMAT, WrittenCase
 from gradspec.casefile.steps import CheckedStep, check_steps
 from gradspec.documents.document import BadValue, Document, describe, unknown
@@ -190,6 +190,7 @@ class _Loader:
             line=self.document.line([checked.name]),
             about=case.about.strip(),
             rules=tuple(case.rules),
+            is_strict=any(rule in strict_rules() for rule in case.rules),
             origin=case.origin,
             raises=case.raises,
             tolerance=None if bounds is None else Tolerance(bounds.rtol, bounds.atol),

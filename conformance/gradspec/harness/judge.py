@@ -87,6 +87,7 @@ def judge(
         **dict(item_of(case, variant)),
         about=case.about,
         rules=case.rules,
+        level="strict" if case.is_strict else "core",
         origin=case.origin,
         since=case.since,
         program=variant.program.source,

@@ -18,6 +18,12 @@ FORMAT = 1
 Status: TypeAlias = Literal["passed", "wrong", "error", "crashed", "timeout", "unsupported"]
 STATUSES: tuple[Status, ...] = get_args(Status)
 
+Level: TypeAlias = Literal["core", "strict"]
+LEVELS: tuple[Level, ...] = get_args(Level)
+
+AUTODIFF = "autodiff"
+"""The emulation by which the reference engine differentiates a program for the backend."""
+
 
 class Coverage(StrEnum):
     """How much a run selected, and so which entries of an expectations file it can speak for."""
@@ -116,6 +122,8 @@ class Result(Item):
     area: str = ""
     about: str = ""
     rules: tuple[str, ...] = ()
+    level: Level | None = None
+    """Strict if one of its rules is. Older files have none."""
     origin: str | None = None
     since: int = 1
     program: str = ""
@@ -161,6 +169,12 @@ class Result(Item):
     def headline(self) -> str:
         """The first line of the message."""
         return self.message.partition("\n")[0]
+
+    @property
+    def is_silently_wrong(self) -> bool:
+        """Whether a step gave a wrong tensor, as opposed to a wrong error or a wrong count."""
+        subject = self.mismatches[0].subject if self.mismatches else ""
+        return subject.startswith(("fetch ", "state "))
 
     @property
     def otherwise_alone(self) -> str | None:

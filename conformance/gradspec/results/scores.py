@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from gradspec.results.records import STATUSES, Result, Run, Status
+from gradspec.results.records import AUTODIFF, LEVELS, STATUSES, Level, Result, Run, Status
 from gradspec.text import printable
 
 SHOWN_GAPS = 15
@@ -15,8 +15,13 @@ SHOWN_GAPS = 15
 @dataclass(frozen=True)
 class Score:
     counts: Counter[Status]
+    silently_wrong: int
     emulated: int
-    """Passes that rest on an emulation."""
+    """Passes that rest on an emulation, and not on the reference's autodiff."""
+    autodiff: int
+    """Passes that rest on the reference's autodiff."""
+    autodiff_emulated: int
+    """Those of them that rest on another emulation too."""
     loosened: int
     """Passes under a tolerance override."""
     retried: int
@@ -27,6 +32,10 @@ class Score:
         return self.counts["passed"]
 
     @property
+    def native(self) -> int:
+        return self.passed - self.emulated - self.autodiff
+
+    @property
     def total(self) -> int:
         return self.counts.total()
 
@@ -34,9 +43,13 @@ class Score:
 def score(results: Iterable[Result]) -> Score:
     results = list(results)
     passes = [result for result in results if result.status == "passed"]
+    lowered = [result for result in passes if AUTODIFF in result.emulations]
     return Score(
         Counter(result.status for result in results),
-        emulated=sum(bool(result.emulations) for result in passes),
+        silently_wrong=sum(result.is_silently_wrong for result in results),
+        emulated=sum(bool(result.emulations) for result in passes) - len(lowered),
+        autodiff=len(lowered),
+        autodiff_emulated=sum(len(result.emulations) > 1 for result in lowered),
         loosened=sum(result.tolerance is not None for result in passes),
         retried=sum(result.first_attempt is not None for result in passes),
     )
@@ -54,6 +67,12 @@ def by_area(results: Iterable[Result]) -> dict[str, Score]:
     return {area: score(areas[area]) for area in sorted(areas)}
 
 
+def by_level(results: Sequence[Result]) -> dict[Level, Score]:
+    """Empty for older results, which have no levels."""
+    parts = {level: [result for result in results if result.level == level] for level in LEVELS}
+    return {level: score(part) for level, part in parts.items() if part}
+
+
 def gaps(run: Run) -> list[tuple[str, int, int]]:
     """What is missing, how many items need it, and how many need nothing else; largest first."""
     needed: Counter[str] = Counter()
@@ -69,9 +88,12 @@ def gaps(run: Run) -> list[tuple[str, int, int]]:
 
 def format_scores(run: Run, *, verbose: bool = False) -> list[str]:
     values, ops = split_ops(run.results)
-    totals = {name: score(part) for name, part in (("values", values), ("ops", ops)) if part}
+    levels = by_level(values)
+    totals: dict[str, Score] = dict(levels.items()) if "strict" in levels else {}
+    totals |= {name: score(part) for name, part in (("values", values), ("ops", ops)) if part}
     rows = [*by_area(values).items(), *((f"all {name}", s) for name, s in totals.items())]
-    lines = format_table(
+    lines = [_silently_wrong(totals["values"], levels), ""] if values else []
+    lines += format_table(
         ("area", *STATUSES, "total"),
         [(name, *(s.counts[status] for status in STATUSES), s.total) for name, s in rows],
     )
@@ -94,12 +116,23 @@ def format_scores(run: Run, *, verbose: bool = False) -> list[str]:
     return list(map(printable, lines))
 
 
+def _silently_wrong(values: Score, levels: Mapping[Level, Score]) -> str:
+    text = f"silently wrong values: {values.silently_wrong} of {values.total} items"
+    if values.silently_wrong and levels:
+        text += f" ({', '.join(f'{s.silently_wrong} {level}' for level, s in levels.items())})"
+    return text
+
+
 def _sentence(score: Score, complete: bool) -> str:
     text = f"{score.passed} of {score.total} passed"
     if complete:  # The share is rounded down, so that 100% means all.
         text += f" ({1000 * score.passed // score.total / 10:g}%)"
-    if score.emulated:
-        text += f"; {score.passed - score.emulated} natively and {score.emulated} by emulation"
+    if score.autodiff:
+        text += f"; {score.native} natively, {score.emulated} by emulation"
+        text += f" and {score.autodiff} on the reference's autodiff"
+        text += f" ({score.autodiff_emulated} of those by emulation too)"
+    elif score.emulated:
+        text += f"; {score.native} natively and {score.emulated} by emulation"
     if score.loosened:
         text += f"; {score.loosened} under a tolerance override"
     if score.retried:

@@ -19,12 +19,14 @@ const rows = packed.map(({ kind, key, cells }) => {
 
 const passed = (outcome) => outcome.status === "passed";
 const SHOWN = {
+  silent: (o) => o.silent,
   failing: (o) => !passed(o) && o.status !== "unsupported",
   unpassed: (o) => !passed(o),
   differs: (o, row) => row.present.some((other) => other.status !== o.status),
   unexpected: (o) => o.unexpected,
   changed: (o) => o.change,
-  emulated: (o) => passed(o) && o.emulations,
+  emulated: (o) => passed(o) && o.emulations && !("autodiff" in o.emulations),
+  autodiff: (o) => passed(o) && o.emulations && "autodiff" in o.emulations,
   loosened: (o) => passed(o) && o.tolerance,
 };
 
@@ -53,10 +55,11 @@ function searchable(row) {
   return (row.text ??= [row.key, about, program, ...rules, ...said].join("\n").toLowerCase());
 }
 
-function matches(row, { text = "", show, backend, area, rule }) {
+function matches(row, { text = "", show, backend, area, level, rule }) {
   const shown = Object.hasOwn(SHOWN, show) ? SHOWN[show] : () => true;
   return (
     (!area || row.source.area === area) &&
+    (!level || row.source.level === level) &&
     (!rule || row.source.rules.includes(rule)) &&
     row.present.some((o) => (!backend || o.backend === backend) && shown(o, row)) &&
     text.toLowerCase().split(/\s+/).every((word) => !word || searchable(row).includes(word))
@@ -195,6 +198,7 @@ const distinct = (values) => [...new Set(values)].sort();
 const choices = {
   backend: backends,
   area: distinct(rows.map((row) => row.source.area)),
+  level: distinct(rows.map((row) => row.source.level).filter(Boolean)),
   rule: distinct(rows.flatMap((row) => row.source.rules)),
 };
 for (const [name, values] of Object.entries(choices)) {
