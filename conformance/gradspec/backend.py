@@ -21,6 +21,10 @@ class Ragged(NamedTuple):
 
 Feed: TypeAlias = Mapping[str, Array | Ragged]
 
+NOTED_EMULATIONS: dict[str, str] = {}
+"""What a rewrite has done on the engine's behalf during the current job. The worker reports it
+beside `Executable.emulations()`, so that no adapter can forget to."""
+
 
 class Executable(ABC):
     """A compiled program with state of its own. Only `run` is required."""

@@ -4,8 +4,9 @@ from importlib import import_module
 from typing import Any
 
 from gradspec_reference.autodiff import differentiate
+from gradspec_reference.lowering import lower_gradients
 
-__all__ = ["differentiate"]
+__all__ = ["differentiate", "lower_gradients"]
 
 
 def __getattr__(name: str) -> Any:

@@ -15,7 +15,7 @@ from typing import Any
 
 import numpy as np
 
-from gradspec.backend import Backend, Executable, Feed, Ragged
+from gradspec.backend import NOTED_EMULATIONS, Backend, Executable, Feed, Ragged
 from gradspec.errors import ERROR_KINDS, Unsupported
 from gradspec.ir.types import NUMPY_NAMES, Array
 from gradspec.text import clip, gist, printable
@@ -81,6 +81,7 @@ def observe(host: Host, job: Job) -> Observation:
     steps: list[StepObservation] = []
     counts = failure = None
     emulations: dict[str, str] = {}
+    NOTED_EMULATIONS.clear()
     try:
         host.enter(COMPILE)
         executable = host.backend.compile(job.program)
@@ -99,7 +100,7 @@ def observe(host: Host, job: Job) -> Observation:
         failure = host.failure(error)
     # Only now are the outputs read, so that a buffer which a later step reused shows as wrong.
     steps = [replace(step, fetch=_copies(step.fetch)) for step in steps]
-    return Observation(tuple(steps), counts, failure, emulations)
+    return Observation(tuple(steps), counts, failure, NOTED_EMULATIONS | emulations)
 
 
 def emulations_of(executable: Executable) -> dict[str, str]:

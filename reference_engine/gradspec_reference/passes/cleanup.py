@@ -2,13 +2,19 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import TypeAlias
 
-from gradspec import Block, Value
+from gradspec import Block, Op, Value
 from gradspec.analysis.effects import has_effect
+from gradspec.ir.control import Control
 from gradspec_reference.dialect import SIGNATURES
 from gradspec_reference.emitter import rewritten
 from gradspec_reference.passes.plan import Plan
+
+Node: TypeAlias = Op | Value
 
 
 def hoist_state(plan: Plan) -> None:
@@ -17,18 +23,65 @@ def hoist_state(plan: Plan) -> None:
 
 
 def remove_dead_code(plan: Plan) -> None:
-    """Drop the ops that no output needs. Effects stay, whatever is fetched."""
-    used: set[Value] = set()
+    plan.set_body(without_dead_code(plan.program.body))
 
-    def prune(block: Block) -> Block:
-        used.update(block.results)
-        kept = []
-        for op in reversed(block.ops):
-            if not used.isdisjoint(op.results) or has_effect(op, SIGNATURES):
-                used.update(op.operands)
-                kept.append(
-                    replace(op, regions=tuple(map(prune, op.regions))) if op.regions else op
-                )
-        return Block(block.args, tuple(reversed(kept)), block.results)
 
-    plan.set_body(prune(plan.program.body))
+def without_dead_code(body: Block) -> Block:
+    """Drop the ops, region results and carries that no output needs. Effects always stay.
+
+    Everything is dead until it is shown to be needed, so a carry that only feeds itself goes too.
+    """
+    needs: defaultdict[Node, list[Node]] = defaultdict(list)
+    pending: list[Node] = [*body.results]
+    for op in body.walk():
+        for user, needed in _dependencies(op):
+            needs[user].append(needed)
+        if has_effect(op, SIGNATURES):
+            pending.append(op)
+    live: set[Node] = set()
+    while pending:
+        if (node := pending.pop()) not in live:
+            live.add(node)
+            pending += needs[node]
+    return _pruned(body, live)
+
+
+def _dependencies(op: Op) -> Iterator[tuple[Node, Node]]:
+    """Each pair of which the first needs the second."""
+    yield from ((result, op) for result in op.results)
+    control = SIGNATURES[op.name].control
+    carries = len(op.results) if control and control.repeats else 0
+    yield from ((op, operand) for operand in op.operands[: len(op.operands) - carries])
+    if control:
+        yield from ((target, source) for source, target in control.edges(op))
+        conditions = (region for region in op.regions if region not in control.bodies(op))
+        yield from ((op, predicate) for region in conditions for predicate in region.results)
+
+
+def _pruned(block: Block, live: set[Node]) -> Block:
+    ops = []
+    for op in filter(live.__contains__, block.ops):
+        control = SIGNATURES[op.name].control
+        ops.append(_pruned_region_op(op, control, live) if control else op)
+    return replace(block, ops=tuple(ops))
+
+
+def _pruned_region_op(op: Op, control: Control, live: set[Node]) -> Op:
+    count = len(op.results)
+    receivers = [op.results, *(region.args for region in op.regions if control.repeats)]
+    kept = [k for k in range(count) if any(values[k - count] in live for values in receivers)]
+
+    def narrowed(values: Sequence[Value]) -> tuple[Value, ...]:
+        """The last `count` values stand for the op's results, and the dead ones among them go."""
+        return (*values[: len(values) - count], *(values[k - count] for k in kept))
+
+    regions = []
+    for region in op.regions:
+        args = narrowed(region.args) if control.repeats else region.args
+        results = narrowed(region.results) if region in control.bodies(op) else region.results
+        regions.append(_pruned(Block(args, region.ops, results), live))
+    attrs = dict(op.attrs)
+    if "summed" in attrs:
+        attrs["summed"] = tuple(new for new, old in enumerate(kept) if old in op.attrs["summed"])
+    operands = narrowed(op.operands) if control.repeats else op.operands
+    return Op(op.name, operands, narrowed(op.results), attrs, tuple(regions), op.line)
