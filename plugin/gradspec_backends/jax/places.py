@@ -21,6 +21,7 @@ from jax.sharding import Mesh, PartitionSpec
 
 from gradspec import Block, Op, Program
 from gradspec_backends.jax.ops import Tensor
+from gradspec_backends.jax.staging import sizing
 from gradspec_backends.jax.tracing import Function, Tracer
 
 CPU_DEVICES = 8
@@ -73,7 +74,7 @@ class MeshTracer(Tracer):
             raise Inexpressible("shard_map cannot split by sequence")
         if any(len(whole) % op.attrs["places"] for whole in wholes):
             raise Inexpressible("shard_map takes only even shards")
-        if any(inner.name == "arange" and not inner.result.type.is_static for inner in body.walk()):
+        if any(map(sizing, body.walk())):
             raise Inexpressible("inside shard_map no shape can depend on a value")
         axis, inside = self.mesh.axis_names[len(self.axes)], copy.copy(self)
         inside.axes += (axis,)

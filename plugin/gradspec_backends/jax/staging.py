@@ -26,7 +26,7 @@ class StagedStep:
 
     def __init__(self, program: Program, tracer: Callable[[Program], Tracer]) -> None:
         self._program, self._tracer = program, tracer
-        self._ranges = [op for op in program.body.ops if _sizing(op)]
+        self._ranges = [op for op in program.body.ops if sizing(op)]
         self.emulations = {"run_time_size": STAGING} if self._ranges else {}
         self._stages: dict[Bounds, Function] = {}
         outlined = outline_gradients(program)
@@ -54,7 +54,7 @@ class StagedStep:
             ops = (new for op in body.ops for new in _with_bounds(op, fixed.get(op)))
             stage = replace(self._program, body=replace(body, ops=tuple(ops)))
             if len(known) < len(self._ranges):
-                bounds = _computing(stage.body, _sizing(self._ranges[len(known)]))
+                bounds = _computing(stage.body, sizing(self._ranges[len(known)]))
                 names = tuple(f"bound{k}" for k in range(len(bounds.results)))
                 stage = replace(stage, body=bounds, output_names=names)
             outlined = outline_gradients(stage)
@@ -66,7 +66,7 @@ class StagedStep:
         return self._stages[known]
 
 
-def _sizing(op: Op) -> tuple[Value, ...]:
+def sizing(op: Op) -> tuple[Value, ...]:
     """The operands on whose values the op's shape depends. They are its last ones."""
     if op.name == "arange" and not op.result.type.is_static:
         return op.operands

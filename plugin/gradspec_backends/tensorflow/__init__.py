@@ -41,7 +41,7 @@ REFUSALS = (
         "under XLA, the carries of a loop keep their shape",
     ),
     Refusal(
-        "must be a compile-time constant",
+        "a compile-time constant",
         Unsupported,
         "under XLA, this shape cannot depend on a value",
     ),
