@@ -13,6 +13,9 @@ op.low-precision: An op on `f16` or `bf16` gives that dtype, within its toleranc
 op.non-finite: NaN and the infinities propagate as in IEEE 754. `softmax`, `log_softmax`, `cross_entropy`, `sigmoid` and `tanh` of large operands, and `mean` in half precision, do not overflow on the way.
 op.tie: The gradients of the elements that tie for a maximum or a minimum sum to the seed. `argmax` and `argmin` give the first of them.
 op.literal: A literal takes the dtype of the operand beside it, with all the precision of that dtype.
+op.precision: A float keeps the relative precision of its dtype at every normal magnitude, through ops, regions, state and gradients. It never passes through a narrower dtype.
+op.tails: The gradients of `exp`, `expm1`, `log`, `log1p` and `sqrt` keep their relative precision for any operand. So do the small results of `sigmoid` and `softmax`, and the gradients that they give.
+op.long-sum: A reduction or a `matmul` counts every term once, however many there are. In half precision, the total of `sum`, `mean` or `matmul` does not stall.
 
 ragged.rows: A ragged value is the rows of its sequences, end to end. Row-wise ops keep the sequences, and a sequence may be empty.
 ragged.split: '`parallel_do` splits a ragged value by sequence, and never within one.'
@@ -27,7 +30,7 @@ model.training: A whole model follows the exact trajectory of losses and paramet
 
 step.feed: Each step computes from its own feed. A feed whose shape the input's type does not admit raises `bad_feed`.
 step.fetch: A step may fetch any of the program's outputs, or none. What it returns is not changed by later steps.
-step.failure: A step that raises changes no state, and the executable still runs later steps.
+step.failure: A step that raises `bad_feed` or `end_of_data` changes no state, and the executable still runs later steps.
 
 grad.total: '`grad(y, x)` is the total derivative, summed over every path from `x` to `y`, paths through other requested values included. It has the type of `x`.'
 grad.seeds: Each target is weighted by its seed, which defaults to ones, and the targets' contributions add up. A seed is an ordinary value.

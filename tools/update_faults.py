@@ -24,9 +24,9 @@ def catching(fault: Fault, cases: Iterable[Case]) -> Iterator[Case]:
     spec = BackendSpec("faulty", options={"fault": fault.name}, isolation="none")
     with Runner(spec) as runner:
         for case in cases:
-            # Of the dtypes, the most precise shows the most.
+            # Of the dtypes, the most precise shows the most, and bf16 has faults of its own.
             named = {variant.name: variant for variant in case.variants}
-            chosen = {named.get("f64", case.variants[0]).name, "ops"} & named.keys()
+            chosen = {named.get("f64", case.variants[0]).name, "bf16", "ops"} & named.keys()
             if any(check(runner, case, named[name]).status != "passed" for name in chosen):
                 yield case
 

@@ -343,3 +343,45 @@ parameter_trained_through_array:
   steps:
     - state: {w: 0.75}
     - state: {w: 0.125}
+
+second_derivative_through_overwritten_slot:
+  about: A slot's old value stays cut off from the later reads at the second order too.
+  rules: [array.gradient, grad.higher-order]
+  since: 2
+  program: |
+    x = data(float)
+    first = array_write(array_write(array(float), 0, x * x), 1, x * 3)
+    second = array_write(first, 0, x * 5)
+    y = sum(square(array_stack(second)))
+    d1 = grad(y, x)
+    d2 = grad(d1, x)
+  steps:
+    - {feed: {x: 2}, fetch: {d1: 136, d2: 68}}
+
+unread_element_of_dynamic_size_gets_zeros:
+  about: An element that is never read gets zeros of the size that it had at run time.
+  rules: [array.gradient, op.dynamic-shape]
+  since: 2
+  program: |
+    x = data(float[None])
+    w = data(float[None])
+    a = array_write(array_write(array(float[None]), 0, x), 1, w)
+    dx, dw = grad(square(array_read(a, 0)), [x, w])
+  steps:
+    - {feed: {x: [1, 2], w: [3, 4, 5]}, fetch: {dx: [2, 4], dw: [0, 0, 0]}}
+
+second_derivative_through_scan_without_trips:
+  about: A stacked array gives zeros at the second order on a step in which its loop writes nothing.
+  rules: [array.gradient, grad.higher-order, loop.zero-trips]
+  since: 2
+  program: |
+    x = data(float)
+    n = data(i64)
+    outputs = array(float)
+    for i in range(n):
+        outputs = array_write(outputs, i, x * x)
+    d1 = grad(sum(square(array_stack(outputs))), x)
+    d2 = grad(d1, x)
+  steps:
+    - {feed: {x: 2, n: 2}, fetch: {d1: 64, d2: 96}}
+    - {feed: {n: 0}, fetch: {d1: 0, d2: 0}}

@@ -370,3 +370,36 @@ leaf_gradient_is_differentiable:
     dwx, dww = grad(w.grad, [x, w])
   steps:
     - {feed: {x: 5}, fetch: {dwx: 12, dww: 60}}
+
+inner_gradient_is_not_always_taken:
+  about: What a loop saves for a grad in a branch gets no gradient on a step that skips the branch.
+  rules: [grad.higher-order, grad.in-region, branch.untaken]
+  since: 2
+  program: |
+    x = data(float)
+    h = x
+    for i in range(2):
+        h = h * x
+    y = h
+    if x > 0:
+        y = h + grad(h, x)
+    dx = grad(y, x)
+  steps:
+    - {feed: {x: 2}, fetch: {y: 20, dx: 24}}
+    - {feed: {x: -2}, fetch: {y: -8, dx: 12}}
+
+inner_gradient_of_places_is_not_always_taken:
+  about: What places save for a grad in a branch gets no gradient on a step that skips the branch.
+  rules: [grad.higher-order, grad.in-region, parallel.gradient]
+  since: 2
+  program: |
+    x = data(float[2])
+    with parallel_do(x, places=2) as xs:
+        h = xs * xs * xs
+    y = h
+    if x[0] > 0:
+        y = h + grad(h, x)
+    dx = grad(y, x)
+  steps:
+    - {feed: {x: [1, 2]}, fetch: {dx: [9, 24]}}
+    - {feed: {x: [-1, 2]}, fetch: {dx: [3, 12]}}

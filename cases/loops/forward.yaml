@@ -172,3 +172,15 @@ index_becomes_a_carry_forward:
         last = i
   steps:
     - {feed: {x: [1, 2, 3]}, fetch: {y: 312, last: 2}}
+
+body_uses_its_index_alone:
+  about: A body that reads its index and none of its carries gives the value of the last trip.
+  rules: [loop.count, loop.carries]
+  since: 2
+  program: |
+    x = data(float)
+    y = x
+    for i in range(3):
+        y = astype(i, float) * x
+  steps:
+    - {feed: {x: 5}, fetch: {y: 10}}

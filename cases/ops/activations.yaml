@@ -187,3 +187,14 @@ log_softmax_gradient:
       fetch:
         first: [[-3.087872381, -2.806824264], [3.087872381, 2.806824264]]
         second: [[-2.982929041, 0.5898357997], [2.982929041, -0.5898357997]]
+
+relu_leaves_its_operand_alone:
+  about: A value that is used again after its relu keeps its negative elements.
+  rules: [op.value]
+  since: 2
+  program: |
+    x = data(float[2])
+    h = x * 2
+    y = relu(h) * 10 + h
+  steps:
+    - {feed: {x: [-1, 3]}, fetch: {y: [-2, 66]}}

@@ -397,3 +397,27 @@ pow_of_integers:
   steps:
     - feed: {base: [3, -2, 5, 0], exponent: [35, 3, 0, 2]}
       fetch: {y: [50031545098999707, -8, 1, 0]}
+
+pow_derivatives_of_a_polynomial_at_zero:
+  about: The derivatives of a square at 0 are 0, 2 and 0, with no 0 times infinity on the way.
+  rules: [op.higher-order]
+  since: 2
+  program: |
+    x = data(float)
+    d1 = grad(x ** 2, x)
+    d2 = grad(d1, x)
+    d3 = grad(d2, x)
+  steps:
+    - {feed: {x: 0}, fetch: {d1: 0, d2: 2, d3: 0}}
+
+pow_mixed_derivative_at_exponent_zero:
+  about: At an exponent of 0 the gradient of the base is 0, and yet it changes with the exponent.
+  rules: [op.higher-order]
+  since: 2
+  program: |
+    x = data(float[2])
+    y = data(float[2])
+    dx = grad(x ** y, x)
+    dxy = grad(dx, y)
+  steps:
+    - {feed: {x: [2, 0.25], y: 0}, fetch: {dx: 0, dxy: [0.5, 4]}}

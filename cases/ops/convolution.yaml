@@ -331,3 +331,46 @@ max_pool2d_and_avg_pool2d_gradient_of_dynamic_size:
       fetch: {y: [[[[23, 47]]]], dx: [[[[1, 11, 11, 1, 0]]]]}
     - feed: {x: {shape: [0, 1, 1, 2]}}
       fetch: {y: {shape: [0, 1, 1, 1]}, dx: {shape: [0, 1, 1, 2]}}
+
+pooling_with_padding_above_half:
+  about: Padding may be anything below the kernel, so that a corner window holds one element.
+  rules: [op.value]
+  since: 2
+  program: |
+    x = data(float[1, 1, 2, 2])
+    largest = max_pool2d(x, 3, stride=1, padding=2)
+    average = avg_pool2d(x, [3, 2], stride=[2, 1], padding=[2, 0])
+  steps:
+    - feed: {x: [[[[-6, -12], [-3, -9]]]]}
+      fetch:
+        largest: [[[[-6, -6, -6, -12], [-3, -3, -3, -9], [-3, -3, -3, -9], [-3, -3, -3, -9]]]]
+        average: [[[[-3], [-5]]]]
+
+pooling_gradient_with_padding_above_half:
+  about: With wide padding, each window's seed goes to its own elements, and none to the padding.
+  rules: [op.gradient]
+  since: 2
+  program: |
+    x = data(float[1, 1, 3, 4])
+    seeds = data(float[1, 1, 3, 4])
+    of_max = grad(max_pool2d(x, [3, 4], stride=2, padding=[2, 3]), x, seeds=seeds)
+    of_avg = grad(avg_pool2d(x, [3, 4], stride=2, padding=[2, 3]), x, seeds=seeds * 12)
+  steps:
+    - feed:
+        x: [[[[-6, -2, -4, -10], [-3, -9, -1, -11], [-5, -8, -7, -12]]]]
+        seeds: [[[[1, 2, 3, 4], [5, 6, 7, 8], [9, 10, 11, 12]]]]
+      fetch:
+        of_max: [[[[1, 5, 0, 12], [5, 0, 13, 0], [19, 0, 11, 12]]]]
+        of_avg: [[[[14, 18, 18, 22], [11, 13, 13, 15], [30, 34, 34, 38]]]]
+
+max_pool2d_gradient_is_linear_in_its_seed:
+  about: The gradient of a pooling gradient with respect to its seed picks each window's winner.
+  rules: [op.higher-order]
+  since: 2
+  program: |
+    x = data(float[1, 1, 2, 2])
+    seeds = data(float[1, 1, 2, 1])
+    dx = grad(max_pool2d(x, [1, 2]), x, seeds=seeds)
+    dseeds = grad(dx, seeds, seeds=[[[[1, 2], [3, 4]]]])
+  steps:
+    - {feed: {x: [[[[5, 6], [8, 7]]]], seeds: 1}, fetch: {dseeds: [[[[2], [3]]]]}}

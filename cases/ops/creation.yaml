@@ -183,3 +183,15 @@ dim_of_each_step:
       fetch: {rows: 5, columns: 3}
     - feed: {x: {shape: [0, 3]}}
       fetch: {rows: 0, columns: 3}
+
+arange_of_large_integers:
+  about: An integer range above 2 ** 53 is not computed in floats.
+  rules: [op.integer]
+  since: 2
+  dtypes: [f32]
+  program: |
+    start = data(i64)
+    y = arange(start, start + 5, 2)
+  steps:
+    - feed: {start: 9007199254740993}
+      fetch: {y: [9007199254740993, 9007199254740995, 9007199254740997]}

@@ -139,3 +139,15 @@ smooth_l1_second_order:
   steps:
     - feed: {x: [1, 0.75, 3]}
       fetch: {second: [2, 6, 0]}
+
+smooth_l1_with_beta_zero:
+  about: With beta 0 the loss is the distance, and nothing divides by beta, forward or backward.
+  rules: [op.value, op.gradient]
+  since: 2
+  program: |
+    x = data(float[2])
+    y = data(float[2])
+    loss = smooth_l1(x, y, beta=0)
+    dx, dy = grad(loss, [x, y], seeds=[2, 3])
+  steps:
+    - {feed: {x: [1.5, 2], y: [1, 5]}, fetch: {loss: [0.5, 3], dx: [2, -3], dy: [-2, 3]}}

@@ -245,3 +245,64 @@ batch_norm_second_order:
         dxx: [[2.314761064], [-0.03793480943], [-1.062543508], [-1.214282746]]
         dxscale: 1.32813347
       state: {running_mean: [1], running_var: [1.75]}
+
+batch_norm_stores_unbiased_variance_of_two_rows:
+  about: Two rows are the fewest whose unbiased variance differs, and it is twice the biased one.
+  rules: [batch-norm.statistics]
+  since: 2
+  program: |
+    x = data(float[2, 1])
+    stored_mean = variable(float[1], init=0)
+    stored_var = variable(float[1], init=1)
+    y = batch_norm(x, stored_mean, stored_var, momentum=0.5, unbiased=True)
+  steps:
+    - {feed: {x: [[1], [5]]}, state: {stored_mean: [1.5], stored_var: [4.5]}}
+
+batch_norm_gradient_of_single_element:
+  about: Of one element per channel the result is the bias, which alone gets a gradient; the variance is 0.
+  rules: [op.gradient, batch-norm.statistics]
+  since: 2
+  dtypes: [f64]
+  program: |
+    x = data(float[1, 2])
+    scale = data(float[2])
+    bias = data(float[2])
+    stored_mean = variable(float[2], init=0)
+    stored_var = variable(float[2], init=1)
+    y = batch_norm(x, stored_mean, stored_var, scale, bias, momentum=0.5, eps=0.25, unbiased=True)
+    dx, dscale, dbias = grad(y, [x, scale, bias], seeds=[[5, 7]])
+  steps:
+    - feed: {x: [[1, 2]], scale: 3, bias: 4}
+      fetch: {dx: 0, dscale: 0, dbias: [5, 7]}
+      state: {stored_var: 0.5}
+
+batch_norm_gradient_of_skipped_element:
+  about: A skipped batch passes the seed to x and none to the bias, which gets it from a larger batch.
+  rules: [op.gradient, batch-norm.statistics, op.dynamic-shape]
+  since: 2
+  program: |
+    x = data(float[None, 2])
+    scale = data(float[2])
+    bias = data(float[2])
+    stored_mean = variable(float[2], init=0)
+    stored_var = variable(float[2], init=1)
+    y = batch_norm(x, stored_mean, stored_var, scale, bias, skip_single=True)
+    dx, dbias = grad(y * [5, 7], [x, bias])
+  steps:
+    - {feed: {x: [[1, 2]], scale: 3, bias: 4}, fetch: {dx: [[5, 7]], dbias: 0}}
+    - {feed: {x: [[1, 2], [3, 5]]}, fetch: {dbias: [10, 14]}}
+
+batch_norm_gradient_of_images_in_inference:
+  about: The stored statistics follow the channels of an image, though its rows have the same length.
+  rules: [op.gradient, batch-norm.statistics]
+  since: 2
+  program: |
+    x = data(float[1, 2, 1, 2])
+    scale = data(float[2])
+    stored_mean = variable(float[2], init=[1, 5])
+    stored_var = variable(float[2], init=[3.75, 15.75])
+    y = batch_norm(x, stored_mean, stored_var, scale, [0, 0], training=False, eps=0.25)
+    dx, dscale = grad(y, [x, scale])
+  steps:
+    - feed: {x: [[[[1, 2]], [[3, 4]]]], scale: [6, 8]}
+      fetch: {dx: [[[[3, 3]], [[2, 2]]]], dscale: [0.5, -0.75]}

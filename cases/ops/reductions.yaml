@@ -407,3 +407,46 @@ sum_times_max_second_order:
   steps:
     - feed: {x: [2, 5, -3]}
       fetch: {first: [5, 9, 5], second: [10, 121, 10]}
+
+var_and_max_gradient_along_the_last_axis:
+  about: The seeds of a square matrix's rows go back to rows, though they would fit its columns too.
+  rules: [op.gradient]
+  since: 2
+  program: |
+    x = data(float[2, 2])
+    of_var = grad(var(x, axis=1), x, seeds=[1, 10])
+    of_max = grad(max(x, axis=1), x, seeds=[1, 10])
+  steps:
+    - feed: {x: [[1, 3], [8, 4]]}
+      fetch: {of_var: [[-1, 1], [20, -20]], of_max: [[0, 1], [10, 0]]}
+
+reductions_over_no_axes:
+  about: An empty list of axes reduces nothing, whichever the reduction.
+  rules: [op.value]
+  since: 2
+  program: |
+    x = data(float[2])
+    same = stack([prod(x, axis=[]), mean(x, axis=[]), max(x, axis=[]), min(x, axis=[])])
+    spread = var(x, axis=[])
+    some, every = any(x > 2, axis=[]), all(x > 2, axis=[])
+  steps:
+    - feed: {x: [1, 3]}
+      fetch:
+        same: [[1, 3], [1, 3], [1, 3], [1, 3]]
+        spread: [0, 0]
+        some: [false, true]
+        every: [false, true]
+
+cumulative_sum_with_initial_along_a_middle_axis:
+  about: The leading zero lengthens one axis alone, and the gradient drops its seed there alone.
+  rules: [op.value, op.gradient]
+  since: 2
+  program: |
+    x = data(float[2, 2, 2])
+    y = cumulative_sum(x, axis=1, include_initial=True)
+    dx = grad(y * y, x)
+  steps:
+    - feed: {x: [[[1, 2], [3, 4]], [[5, 6], [7, 8]]]}
+      fetch:
+        y: [[[0, 0], [1, 2], [4, 6]], [[0, 0], [5, 6], [12, 14]]]
+        dx: [[[10, 16], [8, 12]], [[34, 40], [24, 28]]]

@@ -278,3 +278,27 @@ maximum_and_minimum_second_order:
   steps:
     - feed: {a: [3, -1], b: [2, 5]}
       fetch: {da: [12, 25], daa: [4, 0], dab: [6, 10]}
+
+clip_gradient_with_crossed_bounds:
+  about: With min above max the result is max, which gets the whole gradient wherever x lies.
+  rules: [op.gradient]
+  since: 2
+  program: |
+    x = data(float[3])
+    low = data(float[3])
+    high = data(float[3])
+    dx, dlow, dhigh = grad(clip(x, low, high), [x, low, high], seeds=[1, 2, 4])
+  steps:
+    - {feed: {x: [0, 2, 4], low: 3, high: 1}, fetch: {dx: 0, dlow: 0, dhigh: [1, 2, 4]}}
+
+clip_gradient_of_a_lone_bound:
+  about: A bound that stands alone gets the seeds of the elements that it replaces.
+  rules: [op.gradient]
+  since: 2
+  program: |
+    x = data(float[3])
+    bound = data(float)
+    as_min = grad(clip(x, min=bound), bound, seeds=[1, 2, 4])
+    as_max = grad(clip(x, max=bound), bound, seeds=[1, 2, 4])
+  steps:
+    - {feed: {x: [0, 2, 4], bound: 1}, fetch: {as_min: 1, as_max: 6}}

@@ -424,3 +424,26 @@ take_along_axis_second_order:
   steps:
     - feed: {x: [[5, 2], [-1, 3]]}
       fetch: {first: [[0, 24], [3, 27]], second: [[0, 240], [-600, 18000]]}
+
+concat_of_one_part_second_order:
+  about: A concat of a single tensor is the identity, to the second order.
+  rules: [op.higher-order]
+  since: 2
+  program: |
+    x = data(float[2])
+    y = concat([x])
+    d1 = grad(y * y * y, x)
+    d2 = grad(d1, x)
+  steps:
+    - {feed: {x: [1, 2]}, fetch: {d1: [3, 12], d2: [6, 12]}}
+
+take_along_axis_gradient_with_broadcast_indices:
+  about: One row of indices serves every row of the operand, backward too.
+  rules: [op.gradient, op.broadcast]
+  since: 2
+  program: |
+    x = data(float[2, 3])
+    indices = data(i64[1, 2])
+    dx = grad(take_along_axis(x, indices, axis=1), x, seeds=[[1, 2], [3, 4]])
+  steps:
+    - {feed: {x: 0, indices: [[2, 0]]}, fetch: {dx: [[2, 0, 1], [4, 0, 3]]}}

@@ -236,3 +236,20 @@ embedding_sparse_with_adam:
     - feed: {ids: [0, 1]}
       state:
         table: [[0.4742324625], [1.537820162], [3]]
+
+embedding_sparse_update_spares_earlier_read:
+  about: A sparse update leaves an earlier read of the table as it was, and may have no rows at all.
+  rules: [sparse.gradient, state.snapshot, optimizer.selection]
+  since: 2
+  program: |
+    x = data(float)
+    table = parameter(float[2, 1], init=[[1], [2]])
+    before = table
+    loss = x
+    if x > 0:
+        loss = sum(embedding(table, [1], sparse=True)) * x
+    minimize(loss, sgd(0.5))
+    doubled = before * 2
+  steps:
+    - {feed: {x: 3}, fetch: {before: [[1], [2]], doubled: [[2], [4]]}, state: {table: [[1], [0.5]]}}
+    - {feed: {x: -3}, state: {table: [[1], [0.5]]}}

@@ -253,3 +253,15 @@ per_place_gradient_is_differentiable:
     dx, dw = grad(g, [x, w])
   steps:
     - {feed: {x: [1, 2], w: 5}, fetch: {g: [15, 60], dx: [30, 60], dw: 15}}
+
+matrix_result_rows_differ_from_an_even_split:
+  about: The seed of a result with static columns is split by the rows that each place gave.
+  rules: [parallel.join, parallel.gradient]
+  since: 2
+  program: |
+    x = data(float[3, 1])
+    with parallel_do(x, places=2) as xs:
+        y = concat([xs, xs * xs])
+    dx = grad(y, x, seeds=[[1], [2], [3], [4], [5], [6]])
+  steps:
+    - {feed: {x: [[1], [2], [3]]}, fetch: {dx: [[7], [18], [41]]}}

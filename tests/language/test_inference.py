@@ -132,7 +132,7 @@ REFUSED = {
     "conv2d(image, full([2, 3, 1, 1], 1.0))": "channels",
     "conv2d(image, full([3, 2, 1, 1], 1.0), groups=2)": "3 filters do not divide into 2 groups",
     "conv2d(image, full([1, 4, 3, 3], 1.0), dilation=3)": "does not fit",
-    "max_pool2d(image, 2, padding=2)": "at most half",
+    "max_pool2d(image, 2, padding=2)": "less than 'kernel'",
     "avg_pool2d(m, 1)": "must have rank 4",
     "cross_entropy(m, ids)": "without its last axis",
     "dropout(x, 1.5)": "must be from 0 to 1",

@@ -51,7 +51,7 @@ def test_verify_counts_what_each_method_covered(command):
             "1 states",
             "1 expected errors",
             "1 cases have gradients that agree with finite differences",
-            "1 gradients",
+            "2 elements of gradients",
             "ok: cases 1, faults 0",
         )
     ]
@@ -102,8 +102,48 @@ def test_a_kink_is_counted_apart(command):
     program = "x = data(float[3]); total = sum(grad(max(x), x))"
     status, output = command("verify", case(program, "{feed: {x: [2, 2, 2]}, fetch: {total: 1}}"))
     assert status == 0
-    assert "1   more are at a kink" in output
+    assert "3 gradient elements are at a kink" in output
     assert "agree with finite differences" not in output
+
+
+IN_THE_TAIL = "x = data(float[2]); dx = grad(expm1(x), x); ratio = dx / exp(x)"
+
+
+def test_the_derivative_of_expm1_is_right_where_expm1_rounds_to_minus_one(command, file):
+    text = case(IN_THE_TAIL, "{feed: {x: -40}, fetch: {ratio: null}}")
+    assert command("record", text)[0] == 0
+    assert file.read_text() == text.replace("null", "1")
+    assert command("verify")[0] == 0
+    assert command("verify", text.replace("null", "0"))[0] == 1
+
+
+def test_a_gradient_that_differences_cannot_see_is_not_counted_as_agreeing(command, monkeypatch):
+    monkeypatch.setitem(KERNELS, "expm1", torch.expm1)  # Its derivative is 0 at -40.
+    _, output = command("verify", case(IN_THE_TAIL, "{feed: {x: -40}, fetch: {ratio: 0}}"))
+    assert "agree with finite differences" not in output
+    assert "2 gradient elements are 0, or too small" in output
+
+
+def test_a_large_element_does_not_vouch_for_a_small_one(command):
+    _, output = command("verify", case(IN_THE_TAIL, "{feed: {x: [1, -40]}, fetch: {ratio: 1}}"))
+    assert "1   elements of gradients" in output
+    assert "1 gradient elements are 0, or too small" in output
+
+
+def test_a_value_that_the_tolerance_cannot_tell_from_zero_is_counted_apart(command):
+    step = "{feed: {x: -40}, fetch: {dx: 4.248354255e-18}}"
+    _, output = command("verify", case(IN_THE_TAIL, step))
+    assert "1   more are unconfirmed" in output and "fetched values" not in output
+    relative = "  tolerance: {rtol: 1e-4, atol: 0}\n"
+    _, output = command("verify", case(IN_THE_TAIL, step, keys=relative))
+    assert "1   fetched values" in output and "unconfirmed" not in output
+
+
+def test_differences_check_the_gradient_at_a_large_value(command):
+    text = case("x = data(float); dx = grad(log(x), x) * x", "{feed: {x: 1e15}, fetch: {dx: 1}}")
+    status, output = command("verify", text)
+    assert status == 0
+    assert "1   elements of gradients" in output
 
 
 def test_a_case_about_a_narrow_dtype_is_counted_apart(command):
@@ -181,6 +221,14 @@ def test_record_writes_the_digits_that_a_tight_tolerance_needs(command, file):
     text = case("x = data(float); y = x / 3", "{feed: {x: 1e-20}, fetch: {y: ~}}", keys=keys)
     assert command("record", text)[0] == 0
     assert f"y: {1e-20 / 3}}}" in file.read_text()
+
+
+@pytest.mark.parametrize("about", ['"1e5"', '"nan"', '"1_000"', "plain"])
+def test_record_computes_in_f64_whatever_text_the_case_holds(command, file, about):
+    keys = f"  about: {about}\n  dtypes: [f16]\n"
+    text = case("x = data(float); y = x * x", "{feed: {x: 0.1}, fetch: {y: null}}", keys=keys)
+    assert command("record", text)[0] == 0
+    assert file.read_text() == text.replace("null", "0.01")
 
 
 def test_record_never_overwrites_a_value_and_says_when_one_is_wrong(command, file):

@@ -80,6 +80,8 @@ PROGRAMS = {
         {"x": "A243", "w": "4122"},
     ),
     "max_pool2d": ("y = max_pool2d(x * x, 2, stride=1, padding=1)", {"x": "1A3B"}),
+    "max_pool2d with wide padding": ("y = max_pool2d(x * x, 3, 1, [2, 1])", {"x": "1A3B"}),
+    "avg_pool2d with wide padding": ("y = avg_pool2d(x, [2, 4], 2, [0, 3])", {"x": "A14B"}),
     "avg_pool2d": ("y = avg_pool2d(x, [3, 2], stride=2, padding=1)", {"x": "A14B"}),
     "embedding": (
         "y = embedding(x, [2, 0, 2]) * embedding(x, [1, 1, 0], sparse=True)",

@@ -2,7 +2,7 @@
 
 from gradspec.casefile.blanks import Blank, fill_blanks
 from gradspec.casefile.files import case_files
-from gradspec.casefile.loader import load_file, load_text, load_with_blanks
+from gradspec.casefile.loader import load_file, load_in_dtype, load_text, load_with_blanks
 from gradspec.casefile.values import format_value
 from gradspec.documents.storage import read_text
 
@@ -12,6 +12,7 @@ __all__ = [
     "fill_blanks",
     "format_value",
     "load_file",
+    "load_in_dtype",
     "load_text",
     "load_with_blanks",
     "read_text",

@@ -13,7 +13,7 @@ from gradspec import parse
 from gradspec.case import Case, Tolerance, Variant
 from gradspec.casefile.blanks import Blank
 from gradspec.casefile.files import rules, strict_rules
-from gradspec.casefile.model import FORMAT, WrittenCase
+from gradspec.casefile.model import FORMAT, Dtype, WrittenCase
 from gradspec.casefile.steps import CheckedStep, check_steps
 from gradspec.documents.document import BadValue, Document, describe, unknown
 from gradspec.documents.storage import read_text
@@ -44,6 +44,12 @@ def load_with_blanks(text: str, file: Path | str = "<text>") -> tuple[list[Case]
     return loader.load(), list(loader.blanks.values())
 
 
+def load_in_dtype(document: Document, name: str, dtype: Dtype) -> Case:
+    """One case, blanks and all, as if it listed `dtype` alone."""
+    (case,) = _Loader(document, admit_blanks=True, only_dtype=dtype).load([name])
+    return case
+
+
 @dataclass(frozen=True)
 class _CheckedCase:
     name: str
@@ -55,12 +61,13 @@ class _CheckedCase:
 class _Loader:
     document: Document
     admit_blanks: bool
+    only_dtype: Dtype | None = None
     blanks: dict[int, Blank] = field(default_factory=dict)
     elements: int = 0
 
-    def load(self) -> list[Case]:
+    def load(self, names: list[str] | None = None) -> list[Case]:
         checked = []
-        for name in self._case_names():
+        for name in names or self._case_names():
             try:
                 checked.append(self._check(name))
             except BadValue as bad:
@@ -98,6 +105,8 @@ class _Loader:
             cause = f"the case as a whole must already fail with '{case.raises}'"
             raise BadValue(cause, "steps", 0, "raises")
         case = _with_build_error(case)
+        if self.only_dtype:
+            case = case.model_copy(update={"dtypes": [self.only_dtype]})
         self._note_blanks(name, case)
         runs = []
         for dtype in case.dtypes:

@@ -286,8 +286,8 @@ def conv2d(x: Type, w: Type, stride: Pair, padding: Pair, dilation: Pair, groups
 def pool2d(x: Type, kernel: Pair, stride: Pair, padding: Pair) -> Type:
     _require_rank(x, "x", 4, 4)
     require(x.shape[1] != 0, f"'x' needs channels, but is {x}")
-    fits = all(2 * pad <= k for pad, k in zip(padding, kernel, strict=True))
-    require(fits, "'padding' must be at most half of 'kernel'")
+    fits = all(pad < k for pad, k in zip(padding, kernel, strict=True))
+    require(fits, "'padding' must be less than 'kernel'")
     return Type(x.dtype, (*x.shape[:2], *_windows(x, kernel, stride, padding, (1, 1))))
 
 

@@ -249,7 +249,8 @@ GROUPS: dict[str, list[Signature]] = {
            Attribute("dilation", attributes.pair(1), 1), Attribute("groups", attributes.count, 1),
            allocates=True, doc="Cross-correlation of NCHW `x` with OIHW `w`, padded with zeros."),
         *alike(inference.pool2d, FLOAT, *WINDOW,
-               max_pool2d="Each NCHW window's maximum. `stride` defaults to `kernel`.",
+               max_pool2d="Each NCHW window's maximum. `stride` defaults to `kernel`, and "
+               "`padding` is less than `kernel`.",
                avg_pool2d="Each NCHW window's mean, in which padding counts as zeros. "
                           "`stride` defaults to `kernel`."),
         op("embedding", inference.embedding, Operand("table", FLOATS), index("ids"),

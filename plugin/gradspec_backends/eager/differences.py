@@ -3,7 +3,8 @@
 A step is run once and logged. It is then replayed with one requested value moved a little, while
 everything that the gradient treats as constant is pinned to its logged content: stopped values,
 `no_grad`, the enclosing carries, state writes, predicates and dropout masks. So a difference is
-meaningful across stops and inside regions, and only a kink or a non-finite number defeats it.
+meaningful across stops and inside regions. A kink or a non-finite number defeats it, and so does a
+gradient that is too small to show above the rounding of its targets.
 """
 
 from __future__ import annotations
@@ -34,8 +35,11 @@ STEP = 1e-6
 RTOL = 1e-5
 ROUNDING = 1e-14
 """The relative error that a step's arithmetic is assumed to leave in its targets."""
+RESOLUTION = 0.01
+"""A number counts as confirmed only if an error of this share of it would have shown."""
 
-Verdict = Literal["agrees", "differs", "inconclusive"]
+Verdict = Literal["agrees", "differs", "lost", "inconclusive"]
+"""`lost` is too small for the method; `inconclusive` is at a kink, or not finite."""
 
 
 class Probe(NamedTuple):
@@ -46,6 +50,9 @@ class Probe(NamedTuple):
     verdict: Verdict
     by_autograd: float
     by_difference: float
+    elements: int
+    confirmed: int
+    """How many of the elements are large enough for the agreement to vouch for them."""
 
 
 def probe_gradients(program: Program, steps: Sequence[Step]) -> Iterator[Probe]:
@@ -165,20 +172,31 @@ def _change(log: _Log, call: _Call, site: int, shift: Tensor) -> float:
 
 def _probe(
     log: _Log, call: _Call, site: int, gradient: Tensor, random: torch.Generator
-) -> tuple[Verdict, float, float]:
+) -> tuple[Verdict, float, float, int, int]:
     # No element is left near zero, where a wrong gradient would hide.
     noise = torch.randn(gradient.shape, generator=random, dtype=torch.float64)
-    direction = noise.sign() * (0.5 + noise.abs() / 2)
-    by_autograd = (gradient * direction).sum().item()
+    # A large value moves further, or rounding would swallow its step.
+    scale = log.gates[site].detach().abs().nan_to_num(nan=1, posinf=1).clamp(min=1)
+    direction = noise.sign() * (0.5 + noise.abs() / 2) * scale
+    terms = (gradient * direction).detach()
+    by_autograd, size = terms.sum().item(), terms.norm().item()
     right = _change(log, call, site, STEP * direction) / STEP
     left = -_change(log, call, site, -STEP * direction) / STEP
     central = (left + right) / 2
     weighted = zip(call.seeds, call.targets, strict=True)
     rounding = ROUNDING * sum((seed * y).abs().sum().item() + 1 for seed, y in weighted) / STEP
-    error, size = abs(central - by_autograd), (gradient * direction).norm().item()
-    if not math.isfinite(error + rounding) or rounding > max(size, 1) / 1000:
-        return "inconclusive", by_autograd, central
-    if error <= RTOL * size + rounding:
-        return "agrees", by_autograd, central
-    # The two sides of a kink differ about as much as the error; those of a smooth point barely do.
-    return "inconclusive" if abs(right - left) > error / 100 else "differs", by_autograd, central
+    error, allowed = abs(central - by_autograd), RTOL * size + rounding
+
+    verdict: Verdict
+    confirmed = 0
+    if not math.isfinite(error + allowed):
+        verdict = "inconclusive"
+    elif error <= allowed:
+        confirmed = int((RESOLUTION * terms.abs() > allowed).sum())
+        verdict = "agrees" if confirmed else "lost"
+    elif abs(right - left) > error / 100:
+        # The two sides of a kink differ about as much as the error; at a smooth point, barely.
+        verdict = "inconclusive"
+    else:
+        verdict = "differs"
+    return verdict, by_autograd, central, gradient.numel(), confirmed

@@ -14,17 +14,9 @@ from torch import Tensor
 from torch.nn import functional
 
 from gradspec.walker import merge_sizes
+from gradspec_backends.eager import tails
 
 Axes = tuple[int, ...]
-
-
-def _pow(base: Tensor, exponent: Tensor) -> Tensor:
-    if not base.is_floating_point():
-        return torch.pow(base, exponent)
-    if not (exponent.requires_grad or exponent.ndim) and float(exponent).is_integer():
-        # Only with a number for an exponent do a polynomial's high derivatives stay finite at 0.
-        return torch.pow(base, float(exponent))
-    return torch.pow(base, torch.where(base == 0, exponent.detach(), exponent))
 
 
 def _clip(x: Tensor, low: Tensor | None, high: Tensor | None) -> Tensor:
@@ -115,8 +107,18 @@ def _layer_norm(x: Tensor, scale: Tensor | None, bias: Tensor | None, eps: float
     return normalize(x, x.mean(-1, keepdim=True), var, scale, bias, eps)
 
 
+def _pool(pool: Callable[..., Tensor], fill: float) -> Callable[..., Tensor]:
+    """Pads first, since torch's own padding stops at half of the kernel."""
+
+    def padded(x: Tensor, kernel: Axes, stride: Axes, padding: Axes) -> Tensor:
+        rows, columns = padding
+        return pool(functional.pad(x, (columns, columns, rows, rows), value=fill), kernel, stride)
+
+    return padded
+
+
 def _cross_entropy(logits: Tensor, labels: Tensor) -> Tensor:
-    return -logits.log_softmax(-1).gather(-1, labels.long().unsqueeze(-1)).squeeze(-1)
+    return -tails.log_softmax(logits, -1).gather(-1, labels.long().unsqueeze(-1)).squeeze(-1)
 
 
 def _smooth_l1(x: Tensor, y: Tensor, beta: float) -> Tensor:
@@ -138,10 +140,10 @@ def _array_write(a: tuple[Tensor, ...], i: Tensor, v: Tensor) -> tuple[Tensor, .
 
 _NAMED_AS_IN_TORCH = (
     *("add", "subtract", "multiply", "divide", "remainder", "maximum", "minimum", "negative"),
-    *("abs", "square", "floor", "ceil", "sqrt", "exp", "expm1", "log", "log1p", "sin", "cos"),
-    *("tanh", "where", "not_equal", "less", "less_equal", "greater", "greater_equal", "isnan"),
+    *("abs", "square", "floor", "ceil", "sqrt", "exp", "log", "log1p", "sin", "cos"),
+    *("where", "not_equal", "less", "less_equal", "greater", "greater_equal", "isnan"),
     *("logical_and", "logical_or", "logical_xor", "logical_not", "isfinite", "zeros_like"),
-    *("ones_like", "matmul", "relu", "sigmoid"),
+    *("ones_like", "matmul", "relu"),
 )
 
 KERNELS: dict[str, Callable[..., Any]] = {
@@ -150,11 +152,11 @@ KERNELS: dict[str, Callable[..., Any]] = {
     "astype": lambda x, dtype: x,
     "equal": torch.eq,
     "floor_divide": lambda x1, x2: torch.div(x1, x2, rounding_mode="floor"),
-    "pow": _pow,
+    "pow": tails.power,
     "sign": lambda x: torch.where(x.isnan(), x, x.sign()),
     "clip": _clip,
     "sum": _reduction(torch.sum),
-    "prod": _reduction(torch.prod),
+    "prod": _reduction(tails.prod),
     "max": _reduction(torch.amax),
     "min": _reduction(torch.amin),
     "mean": _reduction(torch.mean),
@@ -184,15 +186,16 @@ KERNELS: dict[str, Callable[..., Any]] = {
     "dim": lambda x, axis: torch.tensor(x.shape[axis]),
     "sequence_sum": _sequence_sum,
     "target_assign": _target_assign,
-    "gelu": functional.gelu,
-    "softmax": lambda x, axis: x.softmax(axis),
-    "log_softmax": lambda x, axis: x.log_softmax(axis),
+    "expm1": tails.expm1,
+    "tanh": tails.tanh,
+    "sigmoid": tails.sigmoid,
+    "gelu": tails.gelu,
+    "softmax": tails.softmax,
+    "log_softmax": tails.log_softmax,
     "layer_norm": _layer_norm,
     "conv2d": functional.conv2d,
-    "max_pool2d": lambda x, kernel, stride, padding: torch.max_pool2d(x, kernel, stride, padding),
-    "avg_pool2d": lambda x, kernel, stride, padding: functional.avg_pool2d(
-        x, kernel, stride, padding, count_include_pad=True
-    ),
+    "max_pool2d": _pool(torch.max_pool2d, fill=-math.inf),
+    "avg_pool2d": _pool(functional.avg_pool2d, fill=0.0),
     "embedding": lambda table, ids, sparse: _take(table, ids),
     "one_hot": lambda indices, depth, dtype: indices.unsqueeze(-1) == torch.arange(depth),
     "cross_entropy": _cross_entropy,

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from itertools import count
 from typing import Any
 
-from gradspec import Op
+from gradspec import Executable, Op, Program
 from gradspec.errors import suggestion
-from gradspec_backends.faulty import autodiff, kernels, ordering, regions
+from gradspec_backends.faulty import autodiff, kernels, ordering, precision, regions
 from gradspec_backends.faulty.fault import Fault, Function, around_kernel
 from gradspec_reference.backend import Reference
 
@@ -16,7 +16,7 @@ __all__ = ["FAULTS", "Faulty"]
 
 FAULTS: dict[str, Fault] = {
     fault.name: fault
-    for module in (autodiff, regions, ordering, kernels)
+    for module in (autodiff, regions, ordering, kernels, precision)
     for fault in module.FAULTS
 }
 
@@ -44,3 +44,7 @@ class Faulty(Reference):
             raise ValueError(f"needs the option fault=NAME, not '{fault}'{hint}")
         super().__init__(device, **{"schedule": FAULTS[fault].schedule, **options})
         self.engine = around_kernel(["while"], _bounded)(FAULTS[fault].inject(self.engine))
+        self.fault = FAULTS[fault]
+
+    def compile(self, program: Program) -> Executable:  # type: ignore[override]
+        return self.fault.wrap(super().compile(program))

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, TypeAlias
 
-from gradspec import GradientRequest, Op
+from gradspec import Executable, GradientRequest, Op
 from gradspec.ir.requests import with_request
 from gradspec.ir.table import SIGNATURES
 from gradspec_reference.autodiff.activity import Activity
@@ -32,11 +32,15 @@ class Fault:
     breaks: tuple[str, ...]
     """The spec's rules that it breaks. A case that cites one of them must catch it."""
     inject: Injection
+    wrap: Callable[[Executable], Executable] = lambda executable: executable
+    """For a fault that lies outside the engine's tables."""
     schedule: str = "program"
 
 
 def faults_of(area: str) -> Callable[..., Fault]:
-    def fault(name: str, about: str, breaks: str, inject: Injection, **options: str) -> Fault:
+    def fault(
+        name: str, about: str, breaks: str, inject: Injection = lambda e: e, **options: Any
+    ) -> Fault:
         return Fault(name, area, about, tuple(breaks.split()), inject, **options)
 
     return fault

@@ -6,10 +6,9 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 import numpy as np
-import yaml
 
 from gradspec.case import Case, Expected, Variant
-from gradspec.casefile import load_with_blanks
+from gradspec.casefile import load_in_dtype
 from gradspec.documents.document import Document
 from gradspec.errors import LoadError
 from gradspec.harness.judge import job_for, judge
@@ -36,12 +35,10 @@ def in_f64(case: Case, document: Document) -> Variant:
     if listed.name == "f64":
         return listed
     # Loaded again, so that the inputs are as written and not as rounded.
-    written = {**document.data[case.name], "dtypes": ["f64"]}
     try:
-        (reloaded,), _ = load_with_blanks(yaml.safe_dump({case.name: written}, sort_keys=False))
+        return load_in_dtype(document, case.name, "f64").variants[0]
     except LoadError:
         return listed
-    return reloaded.variants[0]
 
 
 def is_random(job: Job) -> bool:

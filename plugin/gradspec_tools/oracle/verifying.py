@@ -6,13 +6,23 @@ from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from gradspec.case import Case, Variant
+import numpy as np
+
+from gradspec.case import DEFAULT_TOLERANCES, Case, Tolerance, Variant
 from gradspec.casefile import load_text, read_text
 from gradspec.documents.document import Document
 from gradspec.errors import LoadError
 from gradspec.harness.judge import job_for
+from gradspec.worker.job import Observed
 from gradspec_backends.eager.differences import probe_gradients
-from gradspec_tools.oracle.runs import MASKS, disagreement, in_f64, is_random, value_variants
+from gradspec_tools.oracle.runs import (
+    MASKS,
+    disagreement,
+    in_f64,
+    is_random,
+    observations,
+    value_variants,
+)
 
 
 @dataclass
@@ -50,17 +60,26 @@ class Verification:
         if case.raises:
             self.counts["errors"] += 1
             return None
-        for step in variant.steps:
-            self.counts.update(
-                values=len(step.fetch), states=len(step.state), errors=bool(step.raises)
-            )
+        self._count_values(case, listed[0] if cause else variant, like=listed[0])
         return None if cause else self._dispute_gradients(variant)
+
+    def _count_values(self, case: Case, variant: Variant, like: Variant) -> None:
+        seen = next(observations(job_for(case, variant)))
+        for step, got in zip(like.steps, seen.steps, strict=True):
+            self.counts["errors"] += bool(step.raises)
+            groups = ("values", step.fetch, got.fetch), ("states", step.state, got.state)
+            for kind, expected, found in groups:
+                for name, value in found.items():
+                    lost = _is_lost(value, expected[name].dtype, case.tolerance)
+                    self.counts["below atol" if lost else kind] += 1
 
     def _dispute_gradients(self, variant: Variant) -> str | None:
         probes = list(probe_gradients(variant.program, variant.steps))
-        self.counts.update(probe.verdict for probe in probes)
         self.counts["differenced"] += any(probe.verdict == "agrees" for probe in probes)
         for probe in probes:
+            self.counts["confirmed"] += probe.confirmed
+            doubt = "inconclusive" if probe.verdict == "inconclusive" else "lost"
+            self.counts[doubt] += probe.elements - probe.confirmed
             if probe.verdict == "differs":
                 return (
                     f"in step {probe.step + 1}, the gradient on line {probe.line} of the program "
@@ -76,11 +95,21 @@ class Verification:
             (counts["own dtype"], "cases agree with it in their own dtypes only"),
             (counts["values"], "  fetched values"),
             (counts["states"], "  states"),
+            (counts["below atol"], "  more are unconfirmed: not 0, yet within atol of 0"),
             (counts["errors"], "  expected errors"),
             (counts["random"], f"  cases with dropout, each under {MASKS} sets of masks"),
             (counts["differenced"], "cases have gradients that agree with finite differences"),
-            (counts["agrees"], "  gradients"),
-            (counts["inconclusive"], "  more are at a kink, not finite, or lost in rounding"),
+            (counts["confirmed"], "  elements of gradients"),
+            (counts["lost"], "gradient elements are 0, or too small for differences to confirm"),
+            (counts["inconclusive"], "gradient elements are at a kink, or not finite"),
             (counts["counts only"], "cases have only op counts, which neither method checks"),
         ]
         return "".join(f"{number:>7,} {what}\n" for number, what in lines if number)
+
+
+def _is_lost(value: Observed, dtype: str, tolerance: Tolerance | None) -> bool:
+    """Whether the oracle's value is not zero, though the comparison could not tell it from zero."""
+    if dtype not in DEFAULT_TOLERANCES:
+        return False
+    largest = np.abs(np.asarray(value, np.float64)).max(initial=0)
+    return bool(0 < largest <= (tolerance or DEFAULT_TOLERANCES[dtype]).atol)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import Any
 
 import torch
@@ -90,8 +91,37 @@ def _conv2d_grad(position: int) -> Function:
     return kernel
 
 
+def _widened(x: Tensor, kernel: Pair, padding: Pair, fill: float) -> tuple[Tensor, Pair]:
+    """`x`, padded here if torch's pools would refuse the padding, and what is left for them."""
+    if all(2 * pad <= size for pad, size in zip(padding, kernel, strict=True)):
+        return x, padding
+    rows, columns = padding
+    return functional.pad(x, (columns, columns, rows, rows), value=fill), (0, 0)
+
+
+def _max_pool2d(x: Tensor, kernel: Pair, stride: Pair, padding: Pair) -> tuple[Tensor, Tensor]:
+    wide, left = _widened(x, kernel, padding, -math.inf)
+    largest, indices = functional.max_pool2d(wide, kernel, stride, left, return_indices=True)
+    if wide is x:
+        return largest, indices
+    # A window of -inf may choose its padding. The nearest element of x is in that window too.
+    height, width = x.shape[2:]
+    row = (indices // wide.shape[3] - padding[0]).clamp(0, height - 1)
+    column = (indices % wide.shape[3] - padding[1]).clamp(0, width - 1)
+    return largest, row * width + column
+
+
+def _avg_pool2d(x: Tensor, kernel: Pair, stride: Pair, padding: Pair) -> Tensor:
+    wide, left = _widened(x, kernel, padding, 0)
+    return functional.avg_pool2d(wide, kernel, stride, left)
+
+
 def _avg_pool2d_grad(g: Tensor, like: Tensor, kernel: Pair, stride: Pair, padding: Pair) -> Any:
-    return aten.avg_pool2d_backward.default(g, like, kernel, stride, padding, False, True, None)
+    wide, left = _widened(like, kernel, padding, 0)
+    spread = aten.avg_pool2d_backward.default(g, wide, kernel, stride, left, False, True, None)
+    if wide is like:
+        return spread
+    return spread.narrow(2, padding[0], like.shape[2]).narrow(3, padding[1], like.shape[3])
 
 
 def _pool_scatter(g: Tensor, indices: Tensor, like: Tensor) -> Tensor:
@@ -135,12 +165,10 @@ NETWORK: dict[str, Function] = {
     "conv2d": torch.conv2d,
     "conv2d_grad_input": _conv2d_grad(0),
     "conv2d_grad_filter": _conv2d_grad(1),
-    "max_pool2d_with_indices": lambda x, kernel, **window: functional.max_pool2d(
-        x, kernel, **window, return_indices=True
-    ),
+    "max_pool2d_with_indices": _max_pool2d,
     "pool_scatter": _pool_scatter,
     "pool_gather": _pool_gather,
-    "avg_pool2d": lambda x, kernel, **window: functional.avg_pool2d(x, kernel, **window),
+    "avg_pool2d": _avg_pool2d,
     "avg_pool2d_grad": _avg_pool2d_grad,
     "embedding": lambda table, ids, sparse: take(table, ids, 0),
     "one_hot": _one_hot,
