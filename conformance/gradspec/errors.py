@@ -10,6 +10,10 @@ class Unsupported(Exception):
     """The backend declines a program. The message names the engine's limit."""
 
 
+class Crashed(Exception):
+    """A process that the backend started was killed. It counts as a crash of the backend's own."""
+
+
 class NoGradient(Exception):
     """A gradient must pass through an op that has no gradient rule."""
 

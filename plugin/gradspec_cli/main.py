@@ -16,6 +16,7 @@ COMMANDS = {
     "backends": "list the installed backends",
     "check": "validate case files without running them",
     "compare": "show what broke, what was fixed and what got slower between runs",
+    "export": "write cases as ONNX or StableHLO tests that need no gradspec",
     "fuzz": "try generated programs on a backend, and save its failures as cases",
     "merge": "join the results files of shards",
     "new-backend": "write an adapter package to start from",

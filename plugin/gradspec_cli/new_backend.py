@@ -23,6 +23,10 @@ class Template(NamedTuple):
 TEMPLATES = {
     "interpreter": Template("evaluates each op with NumPy, forward only", ("numpy",)),
     "graph": Template("builds a graph once and differentiates it, in TensorFlow", ("tensorflow",)),
+    "onnx": Template("loads ONNX models, in ONNX Runtime", ("onnx", "onnxruntime")),
+    "stablehlo": Template(
+        "compiles StableHLO, with IREE", ("jax", "iree-base-compiler", "iree-base-runtime")
+    ),
 }
 """Each has an adapter and its expectations in `starter/`, under its name."""
 

@@ -8,8 +8,15 @@ import pytest
 
 import gradspec_backends
 
-PUBLIC_MODULES = ("gradspec", "gradspec.adapting")
-FROM_THE_REFERENCE = ("gradspec_reference", "lower_gradients")
+PUBLIC_MODULES = (
+    "gradspec",
+    "gradspec.adapting",
+    "gradspec_reference",
+    "gradspec_backends.onnx",
+    "gradspec_backends.stablehlo",
+)
+BASES = ("onnx", "stablehlo")
+"""A base may share code with its siblings, since vendors only subclass it."""
 NOT_ADAPTERS = ("eager", "faulty", "__pycache__")
 ADAPTERS = [
     folder
@@ -30,10 +37,11 @@ def imports(folder):
 
 @pytest.mark.parametrize("folder", ADAPTERS, ids=lambda folder: folder.name)
 def test_an_adapter_imports_only_public_names(folder):
+    own = "gradspec_backends" if folder.name in BASES else f"gradspec_backends.{folder.name}"
     ours = [
         (module, name)
         for module, name in imports(folder)
-        if module.startswith("gradspec") and not module.startswith("gradspec_backends")
+        if module.startswith("gradspec") and not f"{module}.".startswith(f"{own}.")
     ]
     assert ours
     for module, name in ours:

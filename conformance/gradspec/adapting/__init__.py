@@ -19,11 +19,13 @@ from gradspec.adapting.rewriter import Rewriter
 from gradspec.analysis.aliases import view_bases
 from gradspec.analysis.effects import written_states
 from gradspec.analysis.paths import requests_inner_leaf
+from gradspec.errors import Crashed
 from gradspec.ir.signature import Operand, Signature
 from gradspec.ir.types import numpy_dtype
 from gradspec.walker import fed_arrays, merge_sizes
 
 __all__ = [
+    "Crashed",
     "Operand",
     "PureExecutable",
     "PureStep",

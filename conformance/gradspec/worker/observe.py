@@ -16,7 +16,7 @@ from typing import Any
 import numpy as np
 
 from gradspec.backend import NOTED_EMULATIONS, Backend, Executable, Feed, Ragged
-from gradspec.errors import ERROR_KINDS, Unsupported
+from gradspec.errors import ERROR_KINDS, Crashed, Unsupported
 from gradspec.ir.types import NUMPY_NAMES, Array
 from gradspec.text import clip, gist, printable
 from gradspec.worker.job import (
@@ -37,7 +37,11 @@ MAX_FRAMES = 12
 MAX_MESSAGE = 4000
 MAX_QUOTED = 100_000
 """How far into a message its first statement is looked for, since a stack may come before it."""
-FAILURE_KINDS: dict[str, type[BaseException]] = {**ERROR_KINDS, "unsupported": Unsupported}
+FAILURE_KINDS: dict[str, type[BaseException]] = {
+    **ERROR_KINDS,
+    "unsupported": Unsupported,
+    "crashed": Crashed,
+}
 
 
 class Host:
@@ -58,7 +62,7 @@ class Host:
         if isinstance(error, SystemExit | KeyboardInterrupt):
             raise error
         kind = next((k for k, cls in FAILURE_KINDS.items() if isinstance(error, cls)), "error")
-        if kind == "unsupported":
+        if kind in ("unsupported", "crashed"):
             return Failure(kind, self.phase, clip(str(error) or "no reason given", MAX_MESSAGE))
         message = _cause_first("".join(traceback.format_exception_only(error)).strip())
         frames = tuple(

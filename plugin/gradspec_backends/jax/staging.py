@@ -24,8 +24,13 @@ class StagedStep:
     Those are the bounds of `arange` and run-time sizes. A program with none has a single stage.
     """
 
-    def __init__(self, program: Program, tracer: Callable[[Program], Tracer]) -> None:
-        self._program, self._tracer = program, tracer
+    def __init__(
+        self,
+        program: Program,
+        tracer: Callable[[Program], Tracer],
+        jit: Callable[[Function], Function] = jax.jit,
+    ) -> None:
+        self._program, self._tracer, self._jit = program, tracer, jit
         self._ranges = [op for op in program.body.ops if sizing(op)]
         self.emulations = {"run_time_size": STAGING} if self._ranges else {}
         self._stages: dict[Bounds, Function] = {}
@@ -62,7 +67,7 @@ class StagedStep:
             def step(*inputs: Any) -> list[Any]:
                 return self._tracer(outlined).call(inputs)
 
-            self._stages[known] = jax.jit(step)
+            self._stages[known] = self._jit(step)
         return self._stages[known]
 
 

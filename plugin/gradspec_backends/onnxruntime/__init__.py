@@ -1,80 +1,66 @@
-"""ONNX Runtime, forward only: `If`, `Loop` and sequences."""
+"""ONNX Runtime: an `InferenceSession` with the default graph optimizations."""
 
 from __future__ import annotations
 
 import ctypes
 import os
-import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import onnxruntime
-from onnx import helper, printer
-from onnxruntime.capi import onnxruntime_pybind11_state as errors
+from onnx import helper
 
-from gradspec import Array, Backend, BadFeed, Executable, Program, Unsupported
-from gradspec.adapting import PureExecutable
-from gradspec_backends.onnxruntime.export import Exporter
+from gradspec import Array, Unsupported
+from gradspec.adapting import Refusal, translating
+from gradspec_backends.onnx import OnnxBackend
 
 __all__ = ["OnnxRuntime"]
 
-PROVIDERS = {"cpu": "CPUExecutionProvider", "cuda": "CUDAExecutionProvider"}
+CPU, CUDA = "CPUExecutionProvider", "CUDAExecutionProvider"
+PROVIDERS = {"cpu": CPU, "cuda": CUDA}
+
+REFUSALS = (Refusal(r"NOT_IMPLEMENTED : (?:.* : )?(.*)", Unsupported, r"\1"),)
 
 
-class OnnxRuntime(Backend):
+class OnnxRuntime(OnnxBackend):
     version = onnxruntime.__version__
     expectations = Path(__file__).with_name("expectations.yaml")
-    unsupported = {"gradient": "ONNX Runtime has no autodiff"}  # noqa: RUF012
-    emulated = {  # noqa: RUF012
-        "end_of_data": "ONNX has no readers, so the adapter feeds the batches and finds their end",
-        "captured_result": "copies an outer value that a region yields, as ONNX Runtime demands",
-        "parallel_do": "runs a copy of the body for each place, on one device",
-    }
 
     def __init__(self, device: str = "cpu", provider: str | None = None) -> None:
-        super().__init__(device)
-        self.provider = provider or PROVIDERS.get(device)
+        kind, _, index = device.partition(":")
+        self.provider = provider or PROVIDERS.get(kind)
         available = onnxruntime.get_available_providers()
-        if self.provider not in available:  # ONNX Runtime would warn, and run on the CPU.
+        if self.provider not in available:
             wanted = self.provider or f"for device {device}"
             raise ValueError(f"no execution provider {wanted}; there are {', '.join(available)}")
+        self._settings = (
+            {"device_id": index or "0", "use_tf32": "0"} if self.provider == CUDA else {}
+        )
+        super().__init__({CPU: "cpu", CUDA: f"cuda:{index or 0}"}.get(self.provider, device))
 
-    def compile(self, program: Program) -> Executable:
-        return OnnxExecutable(program, self.provider)
-
-
-class OnnxExecutable(PureExecutable):
-    buffers_arrays = False
-    checks_shapes = False
-
-    def __init__(self, program: Program, provider: str | None) -> None:
-        self.provider = provider
-        super().__init__(program)
-
-    def build(self, program: Program) -> Callable[..., Sequence[Array]]:
-        self.model = Exporter(program).model()
+    def load(self, model: Any) -> Callable[[list[Array]], list[Array]]:
         options = onnxruntime.SessionOptions()
         if hasattr(os, "sched_getaffinity"):  # Its default counts cores that we may not have.
             options.intra_op_num_threads = len(os.sched_getaffinity(0))
-        with _translated_errors():
-            self.session = onnxruntime.InferenceSession(
-                self.model.SerializeToString(), options, [self.provider], enable_fallback=False
+        providers = [(self.provider, self._settings)]
+        with translating(REFUSALS):
+            session = onnxruntime.InferenceSession(
+                model.SerializeToString(), options, providers, enable_fallback=False
             )
-        return self._call
+        if self.provider not in session.get_providers():  # It warns, and would run on the CPU.
+            raise RuntimeError(f"{self.provider} did not start")
+        names = [declared.name for declared in model.graph.input]
+        ends = (*session.get_inputs(), *session.get_outputs())
+        has_bf16 = any(end.type == "tensor(bfloat16)" for end in ends)
 
-    def _call(self, *arrays: Array) -> list[Array]:
-        names = (declared.name for declared in self.model.graph.input)
-        inputs = dict(zip(names, arrays, strict=True))
-        with _translated_errors():
-            if "bf16" in self.program.features:
-                return _run_with_bf16(self.session, inputs)
-            return list(self.session.run(None, inputs))
+        def run(inputs: list[Array]) -> list[Array]:
+            named = dict(zip(names, inputs, strict=True))
+            with translating(REFUSALS):
+                return _run_with_bf16(session, named) if has_bf16 else session.run(None, named)
 
-    def dump(self) -> str:
-        return str(printer.to_text(self.model))
+        return run
 
 
 def _run_with_bf16(session: Any, inputs: Mapping[str, Array]) -> list[Array]:
@@ -90,19 +76,3 @@ def _run_with_bf16(session: Any, inputs: Mapping[str, Array]) -> list[Array]:
         ).reshape(y.shape())
         for y in session.run_with_ort_values(None, tensors)
     ]
-
-
-@contextmanager
-def _translated_errors() -> Iterator[None]:
-    try:
-        yield
-    except errors.NotImplemented as error:
-        raise Unsupported(str(error).rpartition(" : ")[2]) from error
-    except errors.InvalidGraph as error:
-        if "seq(tensor(bfloat16))" in str(error):
-            raise Unsupported("ONNX has no sequences of bfloat16") from error
-        raise
-    except errors.InvalidArgument as error:
-        if re.search(r"(Got invalid dimensions|Invalid rank) for input", str(error)):
-            raise BadFeed(str(error)) from error
-        raise

@@ -10,8 +10,8 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from gradspec import Type
-from gradspec.adapting import numpy_dtype
-from gradspec_backends.onnxruntime.builder import Input, Symbol, Tensor, node, onnx_dtype, typed
+from gradspec.adapting import merge_sizes, numpy_dtype
+from gradspec_backends.onnx.builder import Input, Symbol, Tensor, node, onnx_dtype, typed
 
 Lowering: TypeAlias = Callable[..., Any]
 Pair: TypeAlias = tuple[int, int]
@@ -105,7 +105,8 @@ def _count_true(x: Symbol, axis: Sequence[int], keepdims: bool) -> Symbol:
 def _arg_reduction(kind: str, x: Tensor, axis: int | None, keepdims: bool) -> Symbol:
     if axis is not None:
         return node(kind, x, axis=axis, keepdims=keepdims)
-    return node("Reshape", node(kind, node("Reshape", x, [-1])), [1] * x.type.rank * keepdims)
+    flat = node(kind, node("Reshape", x, [-1]))
+    return node("Reshape", flat, [1] * x.type.rank if keepdims else [])
 
 
 def _cumulative_sum(x: Tensor, axis: int, include_initial: bool) -> Symbol:
@@ -135,6 +136,41 @@ def _take_along_axis(x: Tensor, indices: Tensor, axis: int) -> Symbol:
     return node("GatherElements", *expanded, axis=axis)
 
 
+def _index_add(x: Tensor, indices: Tensor, values: Tensor, axis: int) -> Symbol:
+    """`ScatterND` indexes the first axis, and runtimes seldom let it add in half precision."""
+    dtype = x.type.dtype
+    is_half = dtype in ("f16", "bf16")
+    order = _first(range(axis, axis + 1), x.type.rank)
+    table = _permuted(x, order)
+    rows = _permuted(values, _first(range(axis, axis + indices.type.rank), values.type.rank))
+    if is_half:
+        table, rows = cast(table, "f32"), cast(rows, "f32")
+    positions = node("Unsqueeze", cast(indices, "i64"), [-1])
+    total = node("ScatterND", table, positions, rows, reduction="add")
+    return _permuted(cast(total, dtype) if is_half else total, np.argsort(order).tolist())
+
+
+def _first(axes: Sequence[int], rank: int) -> list[int]:
+    """The permutation that moves `axes` to the front."""
+    return [*axes, *(axis for axis in range(rank) if axis not in axes)]
+
+
+def _permuted(x: Symbol, axes: Sequence[int]) -> Symbol:
+    return x if list(axes) == sorted(axes) else node("Transpose", x, perm=axes)
+
+
+def _pad(x: Symbol, widths: Sequence[Pair]) -> Symbol:
+    if not widths:
+        return x
+    before, after = zip(*widths, strict=True)
+    return node("Pad", x, [*before, *after])
+
+
+def _sizes(shape: Sequence[int | None], sizes: Sequence[Symbol]) -> Symbol:
+    vectors = merge_sizes(shape, [node("Unsqueeze", size, [0]) for size in sizes])
+    return node("Concat", *(n if isinstance(n, Symbol) else [n] for n in vectors), axis=0)
+
+
 def _dim(x: Symbol, axis: int) -> Symbol:
     return node("Gather", node("Shape", x), axis)
 
@@ -153,7 +189,8 @@ def _sequence_sum(x: Tensor, lengths: Tensor) -> Symbol:
     rows = node("Unsqueeze", node("Range", 0, _dim(x, 0), 1), [1])
     ended = node("GreaterOrEqual", rows, node("CumSum", cast(lengths, "i64"), 0))
     zeros = _rows_like(x, node("Shape", lengths), x.scalar(0))
-    return node("ScatterND", zeros, _count_true(ended, [1], keepdims=True), x, reduction="add")
+    owners = typed(_count_true(ended, [1], keepdims=False), Type("i64", (None,)))
+    return _index_add(typed(zeros, x.type), owners, x, axis=0)
 
 
 def _target_assign(
@@ -298,10 +335,16 @@ OPS: dict[str, Lowering] = {
     "cumulative_sum": _cumulative_sum,
     # Shape
     "reshape": lambda x, shape: node("Reshape", x, shape, allowzero=0 in shape),
-    "permute_dims": lambda x, axes: node("Transpose", x, perm=axes) if axes else x,
+    "permute_dims": _permuted,
     "expand_dims": lambda x, axis: node("Unsqueeze", x, [axis]),
     "squeeze": lambda x, axis: node("Squeeze", x, axis) if axis else x,
     "broadcast_to": lambda x, shape: _filled(x, shape),
+    "dynamic_reshape": lambda x, sizes, shape: node(
+        "Reshape", x, _sizes(shape, sizes), allowzero=True
+    ),
+    "dynamic_broadcast_to": lambda x, sizes, shape: _filled(x, _sizes(shape, sizes)),
+    "pad": _pad,
+    "index_add": _index_add,
     "concat": lambda arrays, axis: node("Concat", *arrays, axis=axis),
     "stack": lambda arrays, axis: node(
         "Concat", *(node("Unsqueeze", x, [axis]) for x in arrays), axis=axis
@@ -313,6 +356,7 @@ OPS: dict[str, Lowering] = {
     "shard": _shard,
     # Creation
     "full": lambda fill_value, shape: _filled(fill_value, shape),
+    "dynamic_full": lambda fill_value, sizes, shape: _filled(fill_value, _sizes(shape, sizes)),
     "zeros_like": lambda x: _filled(x.scalar(0), node("Shape", x)),
     "ones_like": lambda x: _filled(x.scalar(1), node("Shape", x)),
     "astype": cast,

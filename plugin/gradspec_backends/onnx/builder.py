@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias
@@ -65,15 +66,28 @@ def node(kind: str, *inputs: Input, **attributes: Any) -> Symbol:
 
 
 class Builder:
-    def __init__(self) -> None:
+    """With `keep_aliases`, a graph may give one of its inputs as an output, or one value twice.
+
+    Both are valid, but exporters avoid them, and so several runtimes get them wrong.
+    """
+
+    def __init__(self, keep_aliases: bool) -> None:
+        self._keep_aliases = keep_aliases
         self._numbers = itertools.count()
         self._nodes: list[Any] = []
 
     def fresh(self, hint: str) -> Symbol:
-        return Symbol(self, f"{hint}.{next(self._numbers)}")
+        """ONNX asks for names that C would accept."""
+        words = re.findall("[A-Za-z][A-Za-z0-9]*", hint)
+        return Symbol(self, "_".join([*(words or ["value"]), str(next(self._numbers))]))
 
     def constant(self, value: Array) -> Symbol:
         return self.emit("Constant", (), 1, value=numpy_helper.from_array(value))[0]
+
+    def copy(self, x: Tensor, hint: str = "copy") -> Tensor:
+        y = self.fresh(hint)
+        self._nodes.append(helper.make_node("Identity", [x.name], [y.name]))
+        return typed(y, x.type)
 
     def emit(
         self, kind: str, inputs: Sequence[Input], count: int, **attributes: Any
@@ -89,9 +103,13 @@ class Builder:
         """The graph of the nodes that `body` appends."""
         outer, self._nodes = self._nodes, []
         results = body()
-        own = {x.name for x in inputs}.union(*(made.output for made in self._nodes))
-        # ONNX Runtime refuses a subgraph whose output is a value of an enclosing graph.
-        outputs = [y if y.name in own else typed(node("Identity", y), y.type) for y in results]
+        computed = {name for made in self._nodes for name in made.output}
+        outputs = []
+        for y in results:
+            is_plain = y.name in computed and y.name not in (z.name for z in outputs)
+            # ONNX forbids an output that is a value of an enclosing graph.
+            is_allowed = y.name in computed or y.name in (x.name for x in inputs)
+            outputs.append(y if is_plain or (self._keep_aliases and is_allowed) else self.copy(y))
         nodes, self._nodes = self._nodes, outer
         ends = ([x.described() for x in end] for end in (inputs, outputs))
         return helper.make_graph(nodes, self.fresh("graph").name, *ends)

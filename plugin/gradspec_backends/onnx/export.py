@@ -7,22 +7,56 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from onnx import helper
+from onnx import checker, helper
 
-from gradspec import Op, Type, Value, Walker
-from gradspec_backends.onnxruntime.builder import Builder, Symbol, Tensor, node, onnx_dtype, typed
-from gradspec_backends.onnxruntime.ops import OPS, cast
+from gradspec import Op, Program, Type, Unsupported, Value, Walker
+from gradspec.adapting import Refusal, translating
+from gradspec_backends.onnx.builder import Builder, Symbol, Tensor, node, onnx_dtype, typed
+from gradspec_backends.onnx.ops import OPS, cast
 
 OPSET = 22
+
+MISSING_TYPES = (
+    Refusal(
+        r".*\(op_type:(\w+)[^)]*\): \w+ typestr: \w+, has unsupported type: (\S+)",
+        Unsupported,
+        r"ONNX's \1 takes no \2",
+    ),
+)
+
+
+def without_gradients(program: Program) -> Program:
+    if "gradient" in program.features:
+        raise Unsupported("todo")
+    return program
+
+
+def to_model(program: Program, keep_aliases: bool) -> Any:
+    """The `ModelProto` of a pure program. It has passed ONNX's full checker."""
+    model = Exporter(program, keep_aliases).model()
+    with translating(MISSING_TYPES):
+        checker.check_model(model, full_check=True)
+    return model
 
 
 class Exporter(Walker):
     ops = OPS
 
+    def __init__(self, program: Program, keep_aliases: bool) -> None:
+        super().__init__(program)
+        self.builder = Builder(keep_aliases)
+
     def model(self) -> Any:
-        self.builder = Builder()
-        inputs = self._arguments(self.program.externals)
-        graph = self.builder.graph(inputs, partial(self.call, inputs))
+        inputs = [
+            typed(self.builder.fresh(name), value.type)
+            for name, value in self.program.inputs.items()
+        ]
+
+        def body() -> list[Tensor]:
+            outputs = zip(self.call(inputs), self.program.output_names, strict=True)
+            return [self.builder.copy(y, name) for y, name in outputs]
+
+        graph = self.builder.graph(inputs, body)
         return helper.make_model_gen_version(graph, opset_imports=[helper.make_opsetid("", OPSET)])
 
     def bind(self, value: Value, native: Symbol) -> None:
@@ -36,7 +70,7 @@ class Exporter(Walker):
 
     def lower_if(self, op: Op) -> Sequence[Symbol]:
         branches = (partial(self.block, branch) for branch in op.regions)
-        return self.builder.branch(self.values[op.operands[0]], *branches)
+        return self.builder.branch(_scalar(self.values[op.operands[0]]), *branches)
 
     def lower_while(self, op: Op) -> Sequence[Symbol]:
         initial = self.get(op.operands)
@@ -44,7 +78,8 @@ class Exporter(Walker):
 
     def lower_for(self, op: Op) -> Sequence[Symbol]:
         trips, *initial = self.get(op.operands)
-        return self._loop(op, [cast(trips, "i64"), None, *initial])
+        # The condition is optional, but some runtimes take no trip without it.
+        return self._loop(op, [cast(trips, "i64"), self.builder.constant(np.array(True)), *initial])
 
     def _loop(self, op: Op, inputs: Sequence[Symbol | None]) -> Sequence[Symbol]:
         counted = inputs[0] is not None
@@ -54,7 +89,7 @@ class Exporter(Walker):
 
         def trip() -> list[Tensor]:
             carries = self.block(op.regions[-1], [index, *args] if counted else args)
-            return [going if counted else self._condition(op, carries), *carries]
+            return [self.builder.copy(going) if counted else self._condition(op, carries), *carries]
 
         body = self.builder.graph([index, going, *args], trip)
         return self.builder.emit("Loop", inputs, len(args), body=body)
@@ -62,7 +97,12 @@ class Exporter(Walker):
     def _condition(self, op: Op, carries: Sequence[Symbol]) -> Tensor:
         """`Loop` has no condition region, so this one stands before it and ends its body."""
         [go] = self.block(op.regions[0], carries)
-        return typed(node("Reshape", go, []) if go.type.rank else go, Type("bool"))
+        return _scalar(go)
 
     def _arguments(self, values: Sequence[Value]) -> list[Tensor]:
         return [typed(self.builder.fresh(value.name or "arg"), value.type) for value in values]
+
+
+def _scalar(predicate: Tensor) -> Tensor:
+    """ONNX admits one element of any rank, but runtimes do not."""
+    return typed(node("Reshape", predicate, []) if predicate.type.rank else predicate, Type("bool"))

@@ -1,0 +1,3 @@
+format: 1
+suite: 1
+known: []

@@ -1,0 +1,1 @@
+"""Writes cases as folders of models and tensors, which a runtime can run without gradspec."""
