@@ -45,5 +45,5 @@ def test_an_adapter_imports_only_public_names(folder):
     ]
     assert ours
     for module, name in ours:
-        assert module in PUBLIC_MODULES or (module, name) == FROM_THE_REFERENCE
+        assert module in PUBLIC_MODULES
         assert name in importlib.import_module(module).__all__

@@ -171,8 +171,7 @@ OPS: dict[str, Callable[..., Any]] = {
     "argmin": lambda x, axis, keepdims: x.argmin(axis, keepdims),
     "cumulative_sum": cumulative_sum,
     "reshape": lambda x, shape: x.reshape(shape),
-    # Our tensors have no strides, and torch's regions demand that strides agree.
-    "permute_dims": lambda x, axes: x.permute(axes).clone(memory_format=torch.contiguous_format),
+    "permute_dims": lambda x, axes: x.permute(axes),
     "expand_dims": lambda x, axis: x.unsqueeze(axis),
     "squeeze": lambda x, axis: x.squeeze(axis),
     "broadcast_to": lambda x, shape: x.expand(shape),

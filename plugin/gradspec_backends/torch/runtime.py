@@ -7,6 +7,7 @@ from typing import Any
 
 import torch
 from torch import Tensor
+from torch._higher_order_ops import scan as torch_scan  # torch's docs import it from here.
 
 
 def while_loop(
@@ -15,12 +16,20 @@ def while_loop(
     carries: Sequence[Tensor],
     captured: Sequence[Tensor],
 ) -> Any:
-    """`torch.while_loop` leaves it to Dynamo to find what a loop captures; its operator is told."""
-    if not torch.compiler.is_dynamo_compiling():
-        return torch.ops.higher_order.while_loop(test, trip, carries, captured)
+    """`torch.while_loop` takes closures, and leaves it to Dynamo to find what they capture."""
     return torch.while_loop(  # type: ignore[no-untyped-call]
         lambda *args: test(*args, *captured), lambda *args: trip(*args, *captured), carries
     )
+
+
+def scan(
+    trip: Callable[..., Sequence[Tensor]],
+    indices: Tensor,
+    carries: Sequence[Tensor],
+    captured: Sequence[Tensor],
+) -> Any:
+    """A trip for each of `indices`. Only the carries come out, so nothing is stacked."""
+    return torch_scan(lambda carry, i: (trip(i, *carry, *captured), ()), carries, indices)[0]
 
 
 def differentiable(x: Tensor) -> Tensor:
@@ -29,31 +38,30 @@ def differentiable(x: Tensor) -> Tensor:
 
 
 def gradients(
-    targets: Sequence[Tensor], wrt: Sequence[Tensor], seeds: Sequence[Tensor], create_graph: bool
+    targets: Sequence[Tensor],
+    wrt: Sequence[Tensor],
+    seeds: Sequence[Tensor],
+    allow_unused: bool = False,
+    **options: bool,
 ) -> list[Tensor]:
-    """`torch.autograd.grad`, with zeros for what it has no gradient for or refuses to be asked."""
+    """`torch.autograd.grad`. With `allow_unused`, what it finds no path from gets zeros."""
     seeds = seeds or [torch.ones_like(target) for target in targets]
+    differentiate = _where_connected if allow_unused else torch.autograd.grad
+    found = differentiate(targets, wrt, seeds, **options)
+    return [_own(gradient, x) for gradient, x in zip(found, wrt, strict=True)]
+
+
+def _where_connected(
+    targets: Sequence[Tensor], wrt: Sequence[Tensor], seeds: Sequence[Tensor], **options: bool
+) -> list[Tensor | None]:
+    """Even with `allow_unused`, torch refuses a target or an input that records no gradient."""
     outputs = [(y, seed) for y, seed in zip(targets, seeds, strict=True) if y.requires_grad]
     inputs = [x for x in wrt if x.requires_grad]
-    found: Sequence[Tensor | None] = [None] * len(inputs)
-    if outputs and inputs:
-        ys, weights = zip(*outputs, strict=True)
-        found = torch.autograd.grad(
-            ys, inputs, weights, retain_graph=True, create_graph=create_graph, allow_unused=True
-        )
-    remaining = iter(found)
-    return [_own(next(remaining) if x.requires_grad else None, x) for x in wrt]
-
-
-def replayed_gradients(
-    function: Callable[..., Sequence[Tensor]],
-    primals: Sequence[Tensor],
-    seeds: Sequence[Tensor],
-    create_graph: bool,
-) -> list[Tensor]:
-    """For the top level, where the function may hold regions, which `torch.func` cannot enter."""
-    wrt = [differentiable(x.clone()) for x in primals]
-    return gradients(function(*wrt), wrt, seeds, create_graph)
+    if not (outputs and inputs):
+        return [None] * len(wrt)
+    ys, weights = zip(*outputs, strict=True)
+    found = iter(torch.autograd.grad(ys, inputs, weights, allow_unused=True, **options))
+    return [next(found) if x.requires_grad else None for x in wrt]
 
 
 def functional_gradients(

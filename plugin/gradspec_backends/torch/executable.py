@@ -1,0 +1,120 @@
+"""Runs a written step, and turns torch's refusals into the language's."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import ExitStack
+from functools import partial
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch._functorch import config as aot_config
+
+from gradspec import Array, Feed, NoGradient, Program, Unsupported
+from gradspec.adapting import PureExecutable, Refusal, numpy_dtype, outline_gradients, translating
+from gradspec_backends.torch import runtime
+from gradspec_backends.torch.compiling import Compiler, Stage, is_backward_eager
+from gradspec_backends.torch.stages import StageWriter
+from gradspec_backends.torch.writer import GLOBALS, Writer
+
+REPLAYED = {
+    "grad_in_region": "replays the outer ops inside torch.func.vjp",
+    "no_grad": "replays the ops between the requested values and the targets",
+}
+
+REFUSALS = (
+    Refusal(r"derivative for (\S+) is not implemented", NoGradient, r"no derivative for \1"),
+    Refusal(
+        r"^<TransformType\.Grad|^Expected FakeTensor.*torch\.func\.vjp",
+        Unsupported,
+        "a region differentiates only by torch.func, which has no rule for cond or while_loop",
+    ),
+    Refusal(  # A dynamic carry shows only at run time whether it changes its shape.
+        r"carried_inputs and body_output to have same metadata.*\n.*differ in 'shape"
+        r"|^stack expects each tensor to be equal size",  # It stacks the carries of all trips.
+        Unsupported,
+        "the carries of while_loop keep their shape",
+    ),
+    Refusal(
+        "aot_autograd does not currently support double backward",
+        Unsupported,
+        "a backward that AOTAutograd compiled cannot be differentiated",
+    ),
+    Refusal(
+        "does not support sparse Tensors|Cannot access storage of SparseTensorImpl",
+        Unsupported,
+        "what torch traces cannot hold a sparse gradient",
+    ),
+    Refusal(
+        "Could not guard on data-dependent expression",
+        Unsupported,
+        "tracing needs a size that only the run gives",
+    ),
+)
+
+
+class TorchExecutable(PureExecutable):
+    def __init__(
+        self, program: Program, device: torch.device, public: bool, compiler: Compiler | None
+    ) -> None:
+        self._device, self._public, self._compiler = device, public, compiler
+        self._emulations: dict[str, str] = {}
+        super().__init__(program)
+
+    def build(self, program: Program) -> Callable[..., Sequence[Any]]:
+        features = self.program.features
+        if not features.isdisjoint(REPLAYED):
+            program = outline_gradients(
+                program, lambda request, depth: bool(depth or request.no_grad)
+            )
+        names: dict[str, Any] = {**GLOBALS, "device": self._device, "gradients": runtime.gradients}
+        if self._compiler is None:
+            self._writer = Writer(program, features, self._public)
+        else:
+            self._writer = StageWriter(program, features)
+            names["compiled"] = partial(Stage, compiler=self._compiler, notes=self._emulations)
+            names["gradients"] = self._watched_gradients
+        self._emulations.update(self._writer.workarounds)
+        exec(compile(self._writer.source, "<step>", "exec"), names)
+        step: Callable[..., Sequence[Any]] = names["step"]
+        return step
+
+    def _watched_gradients(
+        self, targets: list[Tensor], *rest: Any, **options: bool
+    ) -> list[Tensor]:
+        if is_backward_eager(targets):
+            self._emulations["eager_backward"] = "autograd ran a backward outside the compiler"
+        return runtime.gradients(targets, *rest, **options)
+
+    def to_engine(self, array: Array) -> Tensor:
+        if array.dtype.name == "bfloat16":
+            return self.to_engine(array.astype(np.float32)).bfloat16()
+        # NumPy gives an empty array strides of 0, which while_loop would hold a carry to.
+        return torch.tensor(array, device=self._device).clone(memory_format=torch.contiguous_format)
+
+    def to_numpy(self, tensor: Tensor) -> Array:
+        if tensor.dtype == torch.bfloat16:
+            return self.to_numpy(tensor.float()).astype(numpy_dtype("bf16"))
+        return tensor.numpy(force=True)
+
+    def run(self, feed: Feed, fetch: Sequence[str]) -> Mapping[str, Array]:
+        with translating(REFUSALS), ExitStack() as settings:
+            if not self._public:
+                # Left to itself, torch.cond starts Dynamo on its branches, at ten times the cost.
+                settings.enter_context(torch.compiler.set_stance("force_eager"))
+            if self._compiler is not None and self._writer.retains_graph:
+                # A compiled backward that reuses its saved tensors refuses to keep its graph, and
+                # names this setting as the remedy.
+                settings.enter_context(aot_config.patch(donated_buffer=False))
+            return super().run(feed, fetch)
+
+    def emulations(self) -> Mapping[str, str]:
+        return self._emulations
+
+    def synchronize(self) -> None:
+        torch.get_device_module(self._device).synchronize(self._device)
+
+    def dump(self) -> str:
+        return self._writer.source

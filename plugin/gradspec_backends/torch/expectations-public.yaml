@@ -1,0 +1,4 @@
+format: 1
+suite: 1
+pin: [version]
+known: []
