@@ -107,6 +107,15 @@ def requests_in(program: Program) -> Iterator[tuple[Op, tuple[Op, ...]]]:
     return search(program.body, ())
 
 
+def differentiated_values(program: Program) -> set[Value]:
+    """The values that some gradient passes through, for an engine whose users must mark them."""
+    return {
+        value
+        for op, scope in requests_in(program)
+        for value in active_values(scope, GradientRequest.of(op), program.signatures)
+    }
+
+
 def requests_inner_leaf(program: Program) -> bool:
     """Whether an `append_backward` asks for a leaf inside a region, which its operands lack."""
     regions = (region for op in program.walk() for region in op.regions)

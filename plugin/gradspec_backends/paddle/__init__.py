@@ -1,4 +1,4 @@
-"""PaddlePaddle's static graph: PIR on Paddle 3, the legacy IR on Paddle 2."""
+"""PaddlePaddle: the static graph of Paddle 3 or 2, or Paddle 3's `to_static`."""
 
 from __future__ import annotations
 
@@ -11,21 +11,48 @@ from gradspec.adapting import unroll_places
 from gradspec_backends.paddle.builder import Builder
 from gradspec_backends.paddle.executable import PaddleExecutable
 from gradspec_backends.paddle.legacy import LegacyBuilder
+from gradspec_backends.paddle.to_static import DynamicLowering, ToStaticExecutable
+
+MODES = ("static", "to_static", "prim")
 
 
 class Paddle(Backend):
+    """`mode` says how a program reaches Paddle.
+
+    "static" builds it with `paddle.static`. "to_static" writes it as dynamic-graph code under
+    `paddle.jit.to_static`, and "prim" does so with ops decomposed into primitives.
+    """
+
     version = paddle.__version__
     expectations = Path(__file__).with_name("expectations.yaml")
 
-    def __init__(self, device: str = "cpu") -> None:
-        super().__init__(device)
+    def __init__(self, device: str = "cpu", mode: str = "static") -> None:
+        if mode not in MODES:
+            raise ValueError(f"mode must be one of {', '.join(MODES)}, not '{mode}'")
         self.place = paddle.set_device(device.replace("cuda", "gpu"))
+        super().__init__(paddle.get_device().replace("gpu", "cuda"))
+        if self.device.startswith("cuda"):  # These two switches allow TF32.
+            paddle.base.core.set_cublas_switch(False)
+            paddle.base.core.set_cudnn_switch(False)
+
         paddle.enable_static()
         self.builder = Builder if paddle.framework.in_pir_mode() else LegacyBuilder
-        self.unsupported = self.builder.unsupported
-        self.emulated = self.builder.emulated
+        self.is_static = mode == "static"
+        if not self.is_static:
+            if self.builder is LegacyBuilder:
+                raise ValueError(f"mode={mode} needs Paddle 3, and this is {self.version}")
+            paddle.disable_static(self.place)
+        if mode == "prim":
+            # to_static sets both for itself where it has the CINN compiler, which needs a GPU.
+            paddle.base.core._set_prim_all_enabled(True)
+            paddle.set_flags({"FLAGS_prim_enable_dynamic": True})
+        lowering = self.builder if self.is_static else DynamicLowering
+        self.unsupported, self.emulated = lowering.unsupported, lowering.emulated
 
     def compile(self, program: Program) -> Executable:
         unrolled = unroll_places(program)
-        self.builder.check(unrolled)
-        return PaddleExecutable(program, self.builder(unrolled), self.place)
+        if self.is_static:
+            self.builder.check(unrolled)
+            return PaddleExecutable(program, self.builder(unrolled), self.place)
+        DynamicLowering.check(unrolled)
+        return ToStaticExecutable(program, unrolled)

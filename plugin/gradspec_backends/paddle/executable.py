@@ -4,38 +4,15 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import paddle
 
-from gradspec import Array, BadFeed, EndOfData, Executable, Feed, NoGradient, Program, Unsupported
-from gradspec.adapting import Refusal, fed_arrays, numpy_dtype, translating
+from gradspec import Array, Executable, Feed, GradientRequest, Program, Value
+from gradspec.adapting import fed_arrays, numpy_dtype, translating
 from gradspec_backends.paddle.builder import Builder
-
-LIMITS = {
-    # Only `opaque`, which is nextafter, lacks a rule by the language's own choice.
-    r"op '\w+\.(?!nextafter)(\w+)' has no grad op": r"no gradient rule for \1",
-    r"operator (?!nextafter)(\w+)'s GradOpMaker": r"no gradient rule for \1",
-    r"type error for op: (\w+),.*?dtype: (\w+)": r"no \2 kernel for \1",
-    r"type of '\w+' in (\w+) must be .*? received (\w+)": r"no \2 kernel for \1",
-    r"The kernel with key \(.*?(\w+)\) of kernel `(\w+)`": r"no \1 kernel for \2",
-    r"The kernel `(\w+)` is not registered": r"no kernel for \1",
-    r"no kernels which are registered in the (\w+)": r"no kernel for \1 in this dtype",
-    r"Operator \((\w+)\) does not have kernel": r"no kernel for \1 in this dtype",
-    r"float16 can only be used on GPU": "an op takes float16 only on a GPU",
-    r"Scale input should be of float type": "batch_norm takes no float16 statistics",
-    r"grad grad only supports avgpool": "no gradient rule for max pooling's gradient",
-    r"'epsilon' .*?0\.001": "a normalization's epsilon may be at most 0.001",
-}
-"""The errors by which Paddle states a limit of its own."""
-
-REFUSALS = [
-    *(Refusal(pattern, Unsupported, reason) for pattern, reason in LIMITS.items()),
-    Refusal("has no grad op|GradOpMaker has been registered", NoGradient, "an op has no grad op"),
-    Refusal("There is no next data", EndOfData, "the read op found its queue closed"),
-    Refusal("The fed Variable .* should have dimensions", BadFeed, "the executor refused a shape"),
-]
+from gradspec_backends.paddle.refusals import REFUSALS
 
 PADDLE_NAMES = {
     "add": ("elementwise_add",),
@@ -73,7 +50,7 @@ class PaddleExecutable(Executable):
             for name, state in self.program.states.items()
         }
         for name, state in self.program.states.items():
-            self.tensors[name].set(_to_paddle(state.initial), place)
+            self.tensors[name].set(to_paddle(state.initial), place)
 
     def run(self, feed: Feed, fetch: Sequence[str]) -> Mapping[str, Array]:
         for name in self.builder.loaders.keys() - self.started:
@@ -83,13 +60,28 @@ class PaddleExecutable(Executable):
         with translating(REFUSALS), paddle.static.scope_guard(self.scope):
             arrays = self.executor.run(
                 self.builder.main,
-                {self.builder.feed_names[value]: _to_paddle(fed[value]) for value in fed},
+                {self.builder.feed_names[value]: to_paddle(fed[value]) for value in fed},
                 [self.outputs[name] for name in fetch],
             )
-        return dict(zip(fetch, map(_from_paddle, arrays), strict=True))
+        return {
+            name: self._unwritten(self.program.outputs[name], fed)
+            if array is None
+            else from_paddle(array)
+            for name, array in zip(fetch, arrays, strict=True)
+        }
+
+    def _unwritten(self, output: Value, fed: Mapping[Value, Array]) -> Any:
+        """Paddle fetches None for a gradient that no op wrote, where the language has zeros."""
+        for op in self.program.body.ops:
+            if op.name in ("grad", "append_backward") and output in op.results:
+                x = GradientRequest.of(op).wrt[op.results.index(output)]
+                shape = fed[x].shape if x in fed else x.type.shape
+                if None not in shape:
+                    return np.zeros(cast(tuple[int, ...], shape), numpy_dtype(x.type.dtype))
+        return None
 
     def state(self) -> Mapping[str, Array]:
-        return {name: _from_paddle(np.array(tensor)) for name, tensor in self.tensors.items()}
+        return {name: from_paddle(np.array(tensor)) for name, tensor in self.tensors.items()}
 
     def rewind(self, reader: str) -> None:
         if reader in self.started:
@@ -108,15 +100,18 @@ class PaddleExecutable(Executable):
                 counts[f"{name}_grad"] = sum(built[f"{spelling}_grad"] for spelling in spellings)
         return counts
 
+    def emulations(self) -> Mapping[str, str]:
+        return self.builder.emulations
+
     def dump(self) -> str:
         return str(self.builder.main)
 
 
-def _to_paddle(array: Array) -> Array:
+def to_paddle(array: Array) -> Array:
     """Paddle holds bfloat16 in NumPy's uint16."""
     return array.view("uint16") if array.dtype.name == "bfloat16" else array
 
 
-def _from_paddle(array: Any) -> Any:
+def from_paddle(array: Any) -> Any:
     is_bfloat16 = isinstance(array, np.ndarray) and array.dtype == "uint16"
     return array.view(numpy_dtype("bf16")) if is_bfloat16 else array

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar
 
 import paddle
 
 from gradspec import Array, Op, Program
 from gradspec_backends.paddle.builder import Builder, placeholder
+from gradspec_backends.paddle.lowering import Condition, Region
 
 COPIED_CARRIES = "copies each carry's initial value, which the legacy while_loop overwrites"
 
@@ -34,9 +35,7 @@ class LegacyBuilder(Builder):
             return paddle.reshape(paddle.stack(elements), array.shape)
         return super().tensor(array)
 
-    def loop(
-        self, condition: Callable[..., Any], body: Callable[..., Any], carries: list[Any]
-    ) -> Sequence[Any]:
+    def loop(self, condition: Condition, body: Region, carries: list[Any]) -> Sequence[Any]:
         array = paddle.base.core.VarDesc.VarType.LOD_TENSOR_ARRAY
         copies = [carry if carry.type == array else paddle.assign(carry) for carry in carries]
         return super().loop(condition, body, copies)
@@ -44,6 +43,7 @@ class LegacyBuilder(Builder):
     def seed(self, seed: Any, target: Any) -> Any:
         """Here a seed must be declared with the same dynamic dimensions as its target."""
         if seed.shape != target.shape:
+            self.emulations["seed_shape"] = "declares a seed with its target's dynamic dimensions"
             seed = paddle.assign(seed)
             seed.desc.set_shape(target.shape)
         return seed
@@ -65,6 +65,7 @@ class LegacyBuilder(Builder):
             self.loaders[reader.name] = loader
             self._read_ops[reader.name] = block.ops[-1]
         else:
+            self.emulations["second_read"] = "appends a read op, since a loader makes only one"
             source = self._read_ops[reader.name].input("Reader")
             block.append_op(type="read", inputs={"Reader": source}, outputs={"Out": [batch]})
         return [batch]

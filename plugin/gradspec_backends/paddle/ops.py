@@ -159,8 +159,25 @@ def _smooth_l1(x: Any, y: Any, beta: float) -> Any:
 
 
 def opaque(x: Any) -> Any:
-    """`nextafter(x, x)` is `x`, and Paddle has no gradient rule for it."""
-    return paddle.nextafter(x, x) if paddle.is_floating_point(x) else paddle.assign(x)
+    """The backward of `sinh` at 0 gives its seed, and is an op that has no gradient rule.
+
+    The public ops without a rule will not do: they are declared forward-only, and so cut a path.
+    """
+    if not paddle.is_floating_point(x):
+        return paddle.assign(x)
+    zeros = paddle.zeros_like(x.detach())
+    if paddle.framework.in_pir_mode():
+        return paddle._C_ops.sinh_grad(zeros, x)
+    # The legacy IR has no Python function for a backward op.
+    block = paddle.static.default_main_program().current_block()
+    result = block.create_var(dtype=x.dtype, shape=x.shape, stop_gradient=x.stop_gradient)
+    op = block.desc.append_op()
+    op.set_type("sinh_grad")
+    op.set_input("X", [zeros.name])
+    op.set_input("Out@GRAD", [x.name])
+    op.set_output("X@GRAD", [result.name])
+    block._sync_with_cpp()
+    return result
 
 
 def _segments(rows: Any, lengths: Any) -> Any:

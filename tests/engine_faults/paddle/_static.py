@@ -1,6 +1,7 @@
 """The boilerplate of Paddle's static graph, for the scripts beside it."""
 
 import multiprocessing
+import signal
 import sys
 
 import numpy as np
@@ -53,6 +54,22 @@ def exit_code(function, seconds=60):
     return code
 
 
+def outcome(function, seconds=60):
+    """What `function` returns in a child process, or the class of its error, or how it ended."""
+    receiver, sender = multiprocessing.Pipe(duplex=False)
+
+    def answer():
+        try:
+            sender.send(function())
+        except Exception as error:
+            sender.send(type(error).__name__)
+
+    code = exit_code(answer, seconds)
+    if receiver.poll():
+        return receiver.recv()
+    return "no end" if code is None else signal.Signals(-code).name
+
+
 def alone(function):
     """What `function` computes in a program of its own."""
     FEED.clear()
@@ -61,7 +78,7 @@ def alone(function):
 
 
 def report(got, *, fault, right):
-    """Exit with an error unless `got` is still the faulty result."""
+    """Exit with an error unless `got` is still the faulty result, or one of a set of them."""
     print(f"got {got}, right {right}")
-    if str(got) != str(fault):
+    if str(got) not in map(str, fault if isinstance(fault, set) else [fault]):
         sys.exit(f"no longer gives {fault}")

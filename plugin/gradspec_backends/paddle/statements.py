@@ -1,0 +1,19 @@
+"""Python's own control flow, for `to_static` to rewrite from this source as it does a user's."""
+
+from __future__ import annotations
+
+from typing import Any
+
+
+def branch(predicate: Any, then: Any, otherwise: Any) -> Any:
+    if predicate:  # noqa: SIM108
+        results = then()
+    else:
+        results = otherwise()
+    return results
+
+
+def loop(condition: Any, body: Any, carries: Any) -> Any:
+    while condition(*carries):
+        carries = body(*carries)
+    return carries
