@@ -50,9 +50,7 @@ def test_irees_own_tools_run_a_backward_graph(engine_python, pytester, monkeypat
 def test_each_way_to_end_has_its_status(engine_python, pytester):
     (pytester.path / "a runtime.sh").write_text(MOODY)
     right = {"negative": "[-1, -2]"}
-    write_cases(
-        pytester, *(case(op, op=f"{op}(x)", y=right.get(op, "[1, 2]")) for op in OUTCOMES)
-    )
+    write_cases(pytester, *(case(op, op=f"{op}(x)", y=right.get(op, "[1, 2]")) for op in OUTCOMES))
     outcome = run_on(
         pytester,
         engine_python("onnxruntime"),

@@ -40,7 +40,13 @@ def export(pytester, python, format):
     write_cases(pytester, POWER, TRAINS, random, case("mistaken", y="[2, 5]"), case("../odd"))
     [packages] = python.parents[1].glob("lib/*/site-packages")
     subprocess.run(
-        [Path(sys.executable).with_name("gradspec"), "export", f"--format={format}", "--out=out", "."],
+        [
+            Path(sys.executable).with_name("gradspec"),
+            "export",
+            f"--format={format}",
+            "--out=out",
+            ".",
+        ],
         env={**os.environ, "PYTHONPATH": str(packages)},
         check=True,
     )
@@ -60,7 +66,9 @@ def test_onnx_tests_run_with_the_runtime_alone(engine_python, pytester):
 
     first, second = sorted((out / "test_power_f32").glob("*/output_0.pb"))
     shutil.copy(first, second)
-    assert "Not equal to tolerance" in subprocess.run(command, capture_output=True, text=True).stderr
+    assert (
+        "Not equal to tolerance" in subprocess.run(command, capture_output=True, text=True).stderr
+    )
 
 
 def test_stablehlo_tests_run_with_irees_tools_alone(engine_python, pytester):

@@ -12,7 +12,9 @@ def trip(carries, i):
     def double(v):
         return (v * 2,)
 
-    (v,) = torch.while_loop(lambda v: v < bounds.index_select(0, i.reshape(1)).sum(), double, (carries[0].clone(),))
+    (v,) = torch.while_loop(
+        lambda v: v < bounds.index_select(0, i.reshape(1)).sum(), double, (carries[0].clone(),)
+    )
     return (v,), ()
 
 
