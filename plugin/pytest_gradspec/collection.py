@@ -20,6 +20,12 @@ from pytest_gradspec.nodes import CaseFile, CaseItem, item_name
 from pytest_gradspec.settings import Settings, user_path
 
 
+def is_in_sample(name: str, one_in: int) -> bool:
+    """It goes by the name alone, so that a sample keeps its items as the suite grows."""
+    rank = int.from_bytes(hashlib.sha256(name.encode()).digest())
+    return rank * one_in < 2**256
+
+
 class Collection:
     file_node = CaseFile
 
@@ -66,6 +72,7 @@ class Collection:
         chosen &= _citing(
             cases, "feature", self.settings.features, lambda i: item_features(i.case, i.variant)
         )
+        chosen = {item for item in chosen if is_in_sample(item.name, self.settings.sample)}
         self._deselect(items, set(cases) - chosen)
         yield
         if self.settings.shard:

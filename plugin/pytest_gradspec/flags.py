@@ -30,6 +30,12 @@ def count(text: str) -> int:
     return int(text)
 
 
+def positive(text: str) -> int:
+    if not count(text):
+        raise ArgumentTypeError("it must be at least 1")
+    return int(text)
+
+
 def shard(text: str) -> tuple[int, int]:
     index, _, total = text.partition("/")
     if not (index.isdecimal() and total.isdecimal() and 1 <= int(index) <= int(total)):
@@ -83,6 +89,11 @@ FLAGS: dict[str, dict[str, Any]] = {
     "json": {"metavar": "FILE", "help": "write the results to this file"},
     "html": {"metavar": "FILE", "help": "write a report of this run to this file"},
     "shard": {"metavar": "I/N", "type": shard, "help": "run the I-th of N parts, counted from 1"},
+    "sample": {
+        "metavar": "N",
+        "type": positive,
+        "help": "run about one item in N, the same ones every time",
+    },
     "rule": {
         "metavar": "ID",
         "action": "append",

@@ -34,6 +34,7 @@ class Settings:
     json: Path | None
     html: Path | None
     shard: tuple[int, int] | None
+    sample: int
     rules: tuple[str, ...]
     features: tuple[str, ...]
 
@@ -52,6 +53,7 @@ class Settings:
             json=_output_path(config, "json"),
             html=_output_path(config, "html"),
             shard=option.gradspec_shard,
+            sample=option.gradspec_sample or 1,
             rules=tuple(option.gradspec_rule or ()),
             features=tuple(option.gradspec_feature or ()),
         )

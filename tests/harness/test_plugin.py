@@ -129,6 +129,7 @@ def test_an_id_printed_under_another_root_folder_is_accepted(pytester, tmp_path)
         ("--gradspec-feature=multipy", "did you mean 'multiply'?"),
         ("--gradspec-rule=nothing", "no case has the rule 'nothing'"),
         ("--gradspec-shard=0/2", "not I/N"),
+        ("--gradspec-sample=0", "at least 1"),
         ("--gradspec-timeout=nan", "not a positive number"),
         ("--gradspec-option=flag", "not KEY=VALUE"),
         ("--gradspec-expectations=absent.yaml", "no such file"),

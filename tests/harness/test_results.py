@@ -65,6 +65,19 @@ def test_shards_merge_into_the_whole_run(shard, tmp_path, capsys):
     assert not read_results(out).complete
 
 
+def test_a_sample_keeps_its_items_as_cases_are_added_and_holds_every_smaller_one(pytester):
+    def sample(cases, one_in):
+        write_cases(pytester, *(case(f"c{i}") for i in cases))
+        outcome = run(pytester, "mine.yaml", f"--gradspec-sample={one_in}")
+        assert outcome.run.coverage == "items"
+        return {result.key for result in outcome.run.results}
+
+    half = sample(range(40), 2)
+    assert 10 <= len(half) <= 30
+    assert sample(range(15, 40), 2) < half
+    assert set() < sample(range(40), 5) < half
+
+
 def test_merge_gates_on_a_failure(shard, capsys):
     assert main(["merge", *(shard(i, "--gradspec-option=offset=1") for i in (1, 2, 3))]) == 1
     assert "FAILED mine.yaml::c0[f32] - wrong in step 1" in capsys.readouterr().out
