@@ -15,13 +15,16 @@ from gradspec.worker.job import Observed
 
 SHOWN_ELEMENTS = 48
 MAX_TEXT = 2000
+NEARLY = 1e-2
+"""A relative error that rounding may explain, and a wrong formula rarely does."""
 
 
 class TensorComparison(NamedTuple):
     difference: str | None
     """One line on what differs; None if nothing does."""
     worst_error: float | None = None
-    same_type: bool = True
+    manner: str = ""
+    """One of the results file's `MANNERS`, if something differs."""
 
 
 def compare(
@@ -31,7 +34,7 @@ def compare(
     wanted = Type(expected.dtype, expected.value.shape)
     found = actual if isinstance(actual, str) else type_of(actual)
     if isinstance(actual, str) or found != wanted:
-        return TensorComparison(f"expected {wanted}, got {found}", same_type=False)
+        return TensorComparison(f"expected {wanted}, got {found}", manner="type")
     if not actual.size:
         return TensorComparison(None, 0.0)
     want, got = expected.value.astype(np.float64).ravel(), actual.astype(np.float64).ravel()
@@ -53,7 +56,16 @@ def compare(
     pair = f"expected {expected.value[index]}, got {_printable(actual)[index]!s}"
     if index:
         pair = f"{bad.sum()} of {bad.size} elements differ; worst at {list(index)}: {pair}"
-    return TensorComparison(pair + limits, float(error.max()))
+    return TensorComparison(pair + limits, float(error.max()), _manner(want[bad], got[bad]))
+
+
+def _manner(want: Array, got: Array) -> str:
+    """How the elements that differ do so."""
+    if (np.isfinite(want) & ~np.isfinite(got)).any():
+        return "non-finite"
+    if not got.any():
+        return "zeros"
+    return "imprecise" if np.allclose(got, want, rtol=NEARLY, atol=0) else "value"
 
 
 def type_of(array: Array) -> Type:

@@ -4,15 +4,17 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import asdict, replace
 from typing import Any
 
+from gradspec.analysis.slices import slice_for
 from gradspec.case import Case, Expected, Step, Tolerance, Variant
 from gradspec.errors import ERROR_KINDS
 from gradspec.harness.compare import compare, show_value
 from gradspec.harness.runner import Runner
 from gradspec.harness.symptoms import symptom
-from gradspec.results.records import Difference, Item, Result
+from gradspec.ir.graph import Value
+from gradspec.results.records import Difference, Item, Raised, Result
 from gradspec.worker.job import (
     COMPILE,
     OP_COUNTS,
@@ -83,6 +85,7 @@ def judge(
         verdict = {"status": status, "phase": failure.phase, "message": failure.message}
     feeds = {step_phase(index): step.feed for index, step in enumerate(steps)}
     worst = max(findings.errors, default=math.inf)
+    raised = failure or findings.other_error
     return Result(
         **dict(item_of(case, variant)),
         about=case.about,
@@ -91,10 +94,13 @@ def judge(
         origin=case.origin,
         since=case.since,
         program=variant.program.source,
+        size=sum(1 for _ in variant.program.walk()),
         feed={k: show_value(v) for k, v in feeds.get(verdict.get("phase", ""), {}).items()},
         symptom=symptom(findings.differing, failure),
         mismatches=tuple(findings.mismatches[:MAX_MISMATCHES]),
-        frames=failure.frames if failure else (),
+        suspects=_suspects(variant, findings),
+        raised=Raised(**asdict(raised.origin)) if raised and raised.origin else None,
+        frames=raised.frames if raised else (),
         output="" if verdict["status"] == "passed" else observation.output,
         missing=failure.missing if failure else (),
         emulations=dict(observation.emulations),
@@ -113,6 +119,10 @@ class Findings:
         self.differing: list[tuple[str, str]] = []
         """The phase of each mismatch, and its name in a symptom."""
         self.errors: list[float] = []
+        self.wrong_tensors: list[tuple[str, str, str]] = []
+        """The phase of each, "fetch" or "state", and its name."""
+        self.other_error: Failure | None = None
+        """The first error that came in place of an expected one."""
 
     def steps(self, steps: tuple[Step, ...], observation: Observation) -> Failure | None:
         for index, (step, seen) in enumerate(zip(steps, observation.steps, strict=False)):
@@ -137,7 +147,9 @@ class Findings:
         if raised is None or raised.kind != expected:
             actual = raised.message if raised else "no error"
             summary = f"expected {expected}, got {actual.splitlines()[0]}"
-            self._add(phase, "raises", summary, expected, actual)
+            manner = "other error" if raised else "no error"
+            self._add(phase, "raises", summary, (expected, actual), manner)
+            self.other_error = self.other_error or raised
             self.differing.append((phase, raised.gist or raised.kind if raised else "no error"))
         return None
 
@@ -145,7 +157,7 @@ class Findings:
         for op, count in expected.items():
             if actual.get(op, count) != count:
                 summary = f"expected {count}, got {actual[op]}"
-                self._add(OP_COUNTS, f"ops {op}", summary, str(count), str(actual[op]))
+                self._add(OP_COUNTS, f"ops {op}", summary, (str(count), str(actual[op])), "count")
                 self.differing.append((OP_COUNTS, op))
         if absent := [op for op in expected if op not in actual]:
             return Failure("unsupported", OP_COUNTS, f"no count of {', '.join(absent)}")
@@ -165,21 +177,46 @@ class Findings:
     ) -> None:
         # A name that the backend left out is there as "nothing"; only a failure leaves gaps.
         for name, actual in seen.items():
-            difference, error, same_type = compare(expected[name], actual, self.tolerance)
+            difference, error, manner = compare(expected[name], actual, self.tolerance)
             if error is not None:
                 self.errors.append(error)
             if difference:
                 texts = show_value(expected[name].value), show_value(actual)
-                self._add(phase, f"{kind} {name}", difference, *texts)
+                self._add(phase, f"{kind} {name}", difference, texts, manner)
+                self.wrong_tensors.append((phase, kind, name))
                 subject = name if kind == "fetch" else f"state {name}"
-                self.differing.append((phase, subject if same_type else f"type of {subject}"))
+                self.differing.append(
+                    (phase, f"type of {subject}" if manner == "type" else subject)
+                )
 
-    def _add(self, phase: str, subject: str, summary: str, expected: str, actual: str) -> None:
+    def _add(
+        self, phase: str, subject: str, summary: str, texts: tuple[str, str], manner: str
+    ) -> None:
+        expected, actual = texts
         self.mismatches.append(
             Difference(
-                phase=phase, subject=subject, summary=summary, expected=expected, actual=actual
+                phase=phase,
+                subject=subject,
+                summary=summary,
+                expected=expected,
+                actual=actual,
+                manner=manner,
             )
         )
+
+
+def _suspects(variant: Variant, findings: Findings) -> tuple[str, ...]:
+    """Of the wrong tensors of the first wrong step, the one that needs least says most."""
+    if not findings.wrong_tensors:
+        return ()
+    program, first_phase = variant.program, findings.wrong_tensors[0][0]
+    wrong: list[Value] = [
+        program.outputs[name] if kind == "fetch" else program.states[name].handle
+        for phase, kind, name in findings.wrong_tensors[:MAX_MISMATCHES]
+        if phase == first_phase
+    ]
+    slices = (slice_for(program, value) for value in wrong)
+    return tuple(sorted(min(slices, key=lambda part: len(list(part.walk()))).features))
 
 
 def _steps(case: Case, variant: Variant) -> tuple[Step, ...]:

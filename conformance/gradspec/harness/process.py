@@ -18,8 +18,8 @@ from pathlib import Path
 from gradspec.harness.guard import GuardedGroup
 from gradspec.text import printable
 from gradspec.worker import bootstrap, channel
-from gradspec.worker.job import Failure
-from gradspec.worker.observe import OUR_SOURCE
+from gradspec.worker.job import Failure, Origin
+from gradspec.worker.stacks import OUR_SOURCE
 
 OUR_PACKAGES = ("gradspec", "gradspec_backends", "gradspec_reference")
 OUTPUT_TAIL = 8000
@@ -78,7 +78,7 @@ class WorkerProcess:
             failure = Failure("timeout", phase, f"no answer within {timeout:g} s")
         except (EOFError, ConnectionError):
             self._await_exit(EXIT_SECONDS)
-            failure = Failure("crashed", phase, _describe_exit(self._process.poll()))
+            failure = _crash(phase, self._process.poll())
         except (channel.ChannelError, ValueError, LookupError, TypeError) as error:
             failure = Failure("crashed", phase, f"the worker's answer is unreadable: {error}")
         except BaseException:  # Ctrl-C: a late reply must not answer the next request.
@@ -184,10 +184,11 @@ def _parent_folders(packages: Iterable[str]) -> dict[str, str]:
     return folders
 
 
-def _describe_exit(status: int | None) -> str:
+def _crash(phase: str, status: int | None) -> Failure:
     if status is None:
-        return "the worker closed its channel"
+        return Failure("crashed", phase, "the worker closed its channel")
     if status >= 0:
-        return f"the worker exited with status {status}"
-    names = {number.value: number.name for number in signal.Signals}
-    return f"the worker was killed by {names.get(-status, f'signal {-status}')}"
+        message = f"the worker exited with status {status}"
+        return Failure("crashed", phase, message, origin=Origin(f"exit status {status}"))
+    name = {each.value: each.name for each in signal.Signals}.get(-status, f"signal {-status}")
+    return Failure("crashed", phase, f"the worker was killed by {name}", origin=Origin(name))

@@ -28,7 +28,7 @@ def explain(result: Result, *, verbose: bool = False, extra: dict[str, str] | No
         ),
         **{f"{m.phase}, {m.subject}": _side_by_side(m) for m in shown},
         "message": result.message if "\n" in result.message else "",
-        "raised at": "\n".join(result.frames if verbose else result.frames[-BRIEF_FRAMES:]),
+        _raised_at(result): "\n".join(result.frames if verbose else result.frames[-BRIEF_FRAMES:]),
         "end of its output": "\n".join(output if verbose else output[-BRIEF_OUTPUT_LINES:]),
         **(extra or {}),
     }
@@ -59,6 +59,14 @@ def headline(result: Result) -> str:
     return printable(
         ": ".join(filter(None, [result.unexpected or result.outcome, result.headline]))
     )
+
+
+def _raised_at(result: Result) -> str:
+    """An error that the adapter translated is named, since the message does not show it."""
+    raised = result.raised
+    if raised is None or not raised.translated:
+        return "raised at"
+    return f"translated from the engine's {raised.type} ({raised.gist}), raised at"
 
 
 def _hanging(prefix: str, text: str) -> str:

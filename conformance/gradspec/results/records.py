@@ -21,6 +21,18 @@ STATUSES: tuple[Status, ...] = get_args(Status)
 Level: TypeAlias = Literal["core", "strict"]
 LEVELS: tuple[Level, ...] = get_args(Level)
 
+MANNERS = {
+    "type": "a wrong dtype or shape",
+    "non-finite": "NaN or infinity for a number",
+    "imprecise": "a value that is nearly right",
+    "zeros": "zeros for a value",
+    "value": "a wrong value",
+    "no error": "no error where one is due",
+    "other error": "another error than is due",
+    "count": "a wrong op count",
+}
+"""The ways in which a result can be wrong."""
+
 AUTODIFF = "autodiff"
 """The emulation by which the reference engine differentiates a program for the backend."""
 
@@ -50,6 +62,21 @@ class Difference(Record):
     summary: str
     expected: str
     actual: str
+    manner: str = ""
+    """One of `MANNERS`. Older files have none."""
+
+
+class Raised(Record):
+    """What the engine itself raised, before any adapter translated it; or what ended a worker."""
+
+    type: str
+    """An exception's class, or a signal's name."""
+    site: str = ""
+    """The innermost function of the engine or its adapter, as "module:function"."""
+    gist: str = ""
+    """The part of the message that is the same on any machine."""
+    translated: bool = False
+    """The adapter raised one of the language's errors, or `Unsupported`, in its place."""
 
 
 class ToleranceOverride(Record):
@@ -127,6 +154,8 @@ class Result(Item):
     origin: str | None = None
     since: int = 1
     program: str = ""
+    size: int | None = None
+    """How many ops the program has. Older files have none."""
 
     phase: str | None = None
     """Where it first went wrong: "start-up", "compile", "op counts" or "step N"."""
@@ -136,6 +165,9 @@ class Result(Item):
     feed: dict[str, str] = {}
     """What the step in `phase` was fed."""
     mismatches: tuple[Difference, ...] = ()
+    suspects: tuple[str, ...] = ()
+    """The features of the part of the program that computes the first wrong tensor."""
+    raised: Raised | None = None
     frames: tuple[str, ...] = ()
     output: str = ""
     missing: tuple[str, ...] = ()

@@ -38,6 +38,7 @@ RECORDS: dict[str, type] = {
         job.Job,
         job.JobStep,
         job.Observation,
+        job.Origin,
         job.StepObservation,
     )
 }

@@ -40,6 +40,20 @@ class Job:
 
 
 @dataclass(frozen=True)
+class Origin:
+    """What the engine itself raised, before any adapter translated it; or what ended a worker."""
+
+    type: str
+    """An exception's class, or a signal's name."""
+    site: str = ""
+    """The innermost function of the engine or its adapter, as "module:function"."""
+    gist: str = ""
+    """The part of the message that is the same on any machine."""
+    translated: bool = False
+    """The adapter raised one of the language's errors, or `Unsupported`, in its place."""
+
+
+@dataclass(frozen=True)
 class Failure:
     """Why the backend gave no answer."""
 
@@ -53,6 +67,7 @@ class Failure:
     """The keys of `Backend.unsupported` that declined the job."""
     gist: str = ""
     """The exception's class, and the part of its message that is the same on any machine."""
+    origin: Origin | None = None
     exception: BaseException | None = field(default=None, compare=False, metadata={"local": True})
     """The exception itself, for a debugger. It does not cross the channel."""
 

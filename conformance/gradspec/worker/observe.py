@@ -4,13 +4,11 @@ from __future__ import annotations
 
 import inspect
 import operator
-import os
 import textwrap
 import traceback
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from itertools import dropwhile
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -28,12 +26,12 @@ from gradspec.worker.job import (
     JobStep,
     Observation,
     Observed,
+    Origin,
     StepObservation,
     step_phase,
 )
+from gradspec.worker.stacks import OUR_SOURCE, site_of, stack_of, translated_from
 
-OUR_SOURCE = f"{Path(__file__).parents[1]}{os.sep}"
-MAX_FRAMES = 12
 MAX_MESSAGE = 4000
 MAX_QUOTED = 100_000
 """How far into a message its first statement is looked for, since a stack may come before it."""
@@ -62,23 +60,17 @@ class Host:
         if isinstance(error, SystemExit | KeyboardInterrupt):
             raise error
         kind = next((k for k, cls in FAILURE_KINDS.items() if isinstance(error, cls)), "error")
+        original = translated_from(error)
         if kind in ("unsupported", "crashed"):
-            return Failure(kind, self.phase, clip(str(error) or "no reason given", MAX_MESSAGE))
-        message = _cause_first("".join(traceback.format_exception_only(error)).strip())
-        frames = tuple(
-            clip(f"{frame.filename}:{frame.lineno} in {frame.name}: {frame.line}", 400)
-            for frame in traceback.extract_tb(error.__traceback__)
-            if not frame.filename.startswith((OUR_SOURCE, "<frozen"))
-        )
-        said = gist(printable(message.partition(": ")[2][:MAX_QUOTED]))
-        return Failure(
-            kind,
-            self.phase,
-            clip(message, MAX_MESSAGE),
-            frames[-MAX_FRAMES:],
-            gist=": ".join(filter(None, [type(error).__name__, said])),
-            exception=error,
-        )
+            failure = Failure(kind, self.phase, clip(str(error) or "no reason given", MAX_MESSAGE))
+            if original is error:
+                return failure
+        else:
+            said = ": ".join(filter(None, [type(error).__name__, _gist(error)]))
+            failure = Failure(kind, self.phase, clip(_message(error), MAX_MESSAGE), gist=said)
+        translated = original is not error
+        origin = Origin(type(original).__name__, site_of(original), _gist(original), translated)
+        return replace(failure, frames=stack_of(original), origin=origin, exception=original)
 
 
 def observe(host: Host, job: Job) -> Observation:
@@ -125,6 +117,14 @@ def fresh_feed(feed: Feed) -> dict[str, Array | Ragged]:
         name: Ragged(*map(np.array, value)) if isinstance(value, Ragged) else np.array(value)
         for name, value in feed.items()
     }
+
+
+def _message(error: BaseException) -> str:
+    return _cause_first("".join(traceback.format_exception_only(error)).strip())
+
+
+def _gist(error: BaseException) -> str:
+    return gist(printable(_message(error).partition(": ")[2][:MAX_QUOTED]))
 
 
 def _cause_first(message: str) -> str:
