@@ -10,7 +10,8 @@ from onnx import printer
 
 from gradspec import Array, Backend, BadFeed, Executable, Program, Unsupported
 from gradspec.adapting import Crashed, PureExecutable
-from gradspec_backends.onnx.export import to_model, without_gradients
+from gradspec_backends.onnx.export import to_model
+from gradspec_reference import lower_gradients
 
 Function: TypeAlias = Callable[[list[Array]], Sequence[Array]]
 
@@ -54,7 +55,7 @@ class OnnxExecutable(PureExecutable):
         super().__init__(program)
 
     def prepare(self, program: Program) -> Program:
-        return super().prepare(without_gradients(program))
+        return super().prepare(lower_gradients(program))
 
     def build(self, program: Program) -> Callable[..., Sequence[Array]]:
         self._model = to_model(program, keep_aliases="aliased_result" in self.program.features)
@@ -78,11 +79,6 @@ class OnnxExecutable(PureExecutable):
             return outputs
 
         return step
-
-    def emulations(self) -> Mapping[str, str]:
-        if "gradient" in self.program.features:
-            return {"autodiff": "the reference engine's autodiff built the backward graph"}
-        return {}
 
     def dump(self) -> str:
         return str(printer.to_text(self._model))

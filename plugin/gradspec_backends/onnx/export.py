@@ -25,12 +25,6 @@ MISSING_TYPES = (
 )
 
 
-def without_gradients(program: Program) -> Program:
-    if "gradient" in program.features:
-        raise Unsupported("todo")
-    return program
-
-
 def to_model(program: Program, keep_aliases: bool) -> Any:
     """The `ModelProto` of a pure program. It has passed ONNX's full checker."""
     model = Exporter(program, keep_aliases).model()
