@@ -5,7 +5,7 @@ axis of a leaf mean nothing. So leaves of unequal sizes can always be brought to
 absent value is all zeros, and containers add leaf by leaf.
 
 - An array's cotangent is one leaf, with the cotangent of element `i` at index `i`.
-- A frame has, for a tensor, that tensor and its dynamic sizes; and for a stack, that stack's leaves.
+- A frame has each saved tensor with its dynamic sizes, and the leaves of each saved stack.
 - A stack has each leaf of its frames, piled up along a new first axis with the top frame first.
 
 A stack in a stack therefore only adds an axis, and needs no nested sequence.
