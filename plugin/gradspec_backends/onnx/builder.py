@@ -104,7 +104,7 @@ class Builder:
         outer, self._nodes = self._nodes, []
         results = body()
         computed = {name for made in self._nodes for name in made.output}
-        outputs = []
+        outputs: list[Tensor] = []
         for y in results:
             is_plain = y.name in computed and y.name not in (z.name for z in outputs)
             # ONNX forbids an output that is a value of an enclosing graph.

@@ -12,13 +12,14 @@ from onnx import checker, helper
 from gradspec import Op, Program, Type, Unsupported, Value, Walker
 from gradspec.adapting import Refusal, translating
 from gradspec_backends.onnx.builder import Builder, Symbol, Tensor, node, onnx_dtype, typed
-from gradspec_backends.onnx.ops import OPS, cast
+from gradspec_backends.onnx.common import cast
+from gradspec_backends.onnx.ops import OPS
 
 OPSET = 22
 
 MISSING_TYPES = (
     Refusal(
-        r".*\(op_type:(\w+)[^)]*\): \w+ typestr: \w+, has unsupported type: (\S+)",
+        r".*\(op_type:(\w+)[^)]*\): [\w :,]* has unsupported type:? (\S+)",
         Unsupported,
         r"ONNX's \1 takes no \2",
     ),

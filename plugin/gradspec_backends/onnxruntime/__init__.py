@@ -30,11 +30,11 @@ class OnnxRuntime(OnnxBackend):
 
     def __init__(self, device: str = "cpu", provider: str | None = None) -> None:
         kind, _, index = device.partition(":")
-        self.provider = provider or PROVIDERS.get(kind)
+        self.provider = provider or PROVIDERS.get(kind, f"for device {device}")
         available = onnxruntime.get_available_providers()
         if self.provider not in available:
-            wanted = self.provider or f"for device {device}"
-            raise ValueError(f"no execution provider {wanted}; there are {', '.join(available)}")
+            others = ", ".join(available)
+            raise ValueError(f"no execution provider {self.provider}; there are {others}")
         self._settings = (
             {"device_id": index or "0", "use_tf32": "0"} if self.provider == CUDA else {}
         )

@@ -20,6 +20,7 @@ from gradspec_tools.oracle.runs import is_random
 
 MAX_NAME = 200
 EXPECTS_ERROR = "it expects an error"
+REFUSALS: tuple[type[Exception], ...] = (Unsupported, *ERROR_KINDS.values())
 
 
 @dataclass
@@ -35,7 +36,7 @@ class Export:
             item = f"{case.name}[{variant.name}]"
             try:
                 self._add(case, variant)
-            except (Unsupported, *ERROR_KINDS.values()) as error:
+            except REFUSALS as error:
                 self.left_out.append((item, str(error)))
             else:
                 numbers = (k for k, step in enumerate(variant.steps, 1) if step.raises)
