@@ -96,6 +96,36 @@ parallel.all-sum: '`all_sum` gives every place the sum over all places, and its 
 parallel.state: Every place starts from the state at entry and sees its own writes. Those of place 0 are kept.
 parallel.grad-inside: A `grad` inside `parallel_do` is per place, with the shards as independent inputs.
 
+index.update: An indexed update gives a new tensor, in which the indexed elements are the broadcast value. The old tensor stays as it was, under its other names and for every backward that saved it.
+index.update-gradient: The value of an indexed update gets the seed of the elements that it replaced, summed back to its shape. The old tensor gets the rest of the seed, and zeros at those elements.
+index.mask: '`x[mask]` gives the rows at which the mask holds, in order, and there may be none. The other rows get zero gradients.'
+
+sort.order: '`sort` and `argsort` keep equal elements in their first order, when descending too. The seed of each sorted element goes back to the position that it came from.'
+
+call.value: A call of a `@function` acts as its statements would, with its own arguments, sizes and captures, however many calls share the function.
+call.paths: Paths run through each argument and result of a call separately, and are decided for each call.
+call.saved-values: The backward of a call uses the values and sizes of that call, and never those of another call of the function.
+call.effects: Each call reads and writes state anew and in program order, and draws its own `dropout` masks.
+call.grad-inside: For a `grad` or a `jvp` inside a `@function`, the arguments count as independent inputs.
+
+recompute.value: A `recompute` block gives the values and gradients that its statements would, to any order.
+recompute.effects: A write in a `recompute` block happens once. Its backward uses the state that the forward run read, whatever was written since.
+recompute.mask: The backward of a `recompute` block uses the `dropout` masks of its forward run.
+
+custom.rule: The gradients of the arguments of a `@custom_gradient` are what its rule gives, in any region. The rule gets the sum of the seeds of each result, and zeros for a result that nothing uses.
+custom.paths: A `@custom_gradient` has a path from each float argument to each float result, whatever its body holds. The ops of that body get no backward, and need no rule.
+custom.higher-order: A higher order differentiates a custom rule as ordinary code, through its seeds and the arguments.
+
+jvp.value: '`jvp` gives each target the sum, over every `x`, of the Jacobian times its tangent. It is the transpose of `grad`, through every op, region and array.'
+jvp.paths: '`jvp` follows the paths of `grad`, and is cut by what cuts those. A target with no path gets zeros, and a carry that starts without a tangent may gain one.'
+jvp.higher-order: The result of a `jvp` is an ordinary value, and its target may be a gradient. The two modes nest in any order.
+
+vmap.rows: '`vmap` runs its body for each index along axis 0 of the listed tensors, and stacks each result along a new axis 0. There may be no rows. Other values are seen whole.'
+vmap.gradient: A listed tensor's gradient stacks those of its rows. The gradient of a value that is seen whole is the sum over the rows.
+vmap.control: Each row takes its own branches and makes its own number of trips.
+vmap.untaken: The NaNs and overflows of a branch that a row does not take, or of a trip that it does not make, reach no gradient.
+vmap.grad-inside: A `grad` or a `jvp` inside `vmap` is per row, with the rows as independent inputs.
+
 # A rule's level is core unless it is listed here, with what an engine may have chosen instead.
 strict:
   op.non-finite: Fast arithmetic that drops a NaN, clips, or overflows on the way.
@@ -105,3 +135,4 @@ strict:
   prune.missing-rule: Taking an op with no gradient rule for a constant.
   reader.reads-first: Running reads and writes in program order.
   parallel.state: Another way to combine the places' writes.
+  vmap.untaken: Running both branches, and the longest loop, for all rows, and then selecting.

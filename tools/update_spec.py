@@ -17,6 +17,7 @@ SPEC = DOCS / "spec.md"
 
 TOPICS = {
     "Ops": ("op", "ragged", "sparse", "batch-norm", "dropout", "model"),
+    "Indexing": ("index", "sort"),
     "Steps": ("step",),
     "Gradients": ("grad",),
     "Pruning": ("prune",),
@@ -25,6 +26,10 @@ TOPICS = {
     "State": ("state", "optimizer"),
     "Readers": ("reader",),
     "Places": ("parallel",),
+    "Calls and recomputation": ("call", "recompute"),
+    "Custom gradients": ("custom",),
+    "Forward mode": ("jvp",),
+    "Mapping over rows": ("vmap",),
 }
 """The heading of the rules whose ids start with each prefix."""
 

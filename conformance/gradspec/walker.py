@@ -10,6 +10,7 @@ from typing import Any, ClassVar
 from gradspec.backend import Feed, Ragged
 from gradspec.errors import Unsupported
 from gradspec.ir.graph import Block, Op, Value
+from gradspec.ir.inference import Bounds
 from gradspec.ir.program import Program
 from gradspec.ir.signature import Signature
 from gradspec.ir.table import SIGNATURES
@@ -126,6 +127,12 @@ def merge_sizes(shape: Sequence[int | None], sizes: Iterable[Any]) -> list[Any]:
     """The whole shape of a `dynamic_*` op: `shape`, with the next of `sizes` for each None."""
     remaining = iter(sizes)
     return [next(remaining) if size is None else size for size in shape]
+
+
+def merge_index(slices: Sequence[Bounds | None], indices: Iterable[Any]) -> tuple[Any, ...]:
+    """The Python index of an `index_update`: a `slice`, or the next of `indices`, for each axis."""
+    remaining = iter(indices)
+    return tuple(next(remaining) if bounds is None else slice(*bounds) for bounds in slices)
 
 
 def fed_arrays(program: Program, feed: Feed) -> dict[Value, Array]:

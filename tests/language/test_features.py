@@ -48,6 +48,37 @@ PAIRS = {
     "reader": ("r = reader(float, batches=[])", W),
 }
 
+CUSTOM = "def r(g, z, v): return g * v\n@custom_gradient(r)\ndef f(v): return floor(v)\n"
+ROWS = "with vmap(x) as e:\n    "
+PAIRS |= {
+    "grad_through_call": tuple(
+        f"@function\ndef f(a, b): return a\ny = f({args})" + GRAD for args in ("x, 1", "1.0, x")
+    ),
+    "grad_through_recompute": tuple(
+        f"with recompute(): y = {v}(x)" + GRAD for v in ("sin", "sign")
+    ),
+    "grad_through_vmap": (ROWS + "y = -e" + GRAD, ROWS + "y = sign(e)" + GRAD),
+    "grad_through_custom_gradient": (CUSTOM + "y = f(x)" + GRAD, CUSTOM + "y = f(sign(x))" + GRAD),
+    "grad_through_rule": (CUSTOM + "y = grad(f(x), x)" + GRAD, CUSTOM + "y = f(x)" + GRAD),
+    "grad_in_vmap": (ROWS + "if c: g = grad(e, e)", ROWS + "y = -e" + GRAD),
+    "row_dependent_if": (ROWS + "if e > 0: y = -x", ROWS + "if c: y = x * e"),
+    "row_dependent_while": (
+        ROWS + "while e > 0: e = e - 1",
+        ROWS + "while n > 0: n, e = n - 1, -e",
+    ),
+    "row_dependent_for": (
+        ROWS + "for i in range(astype(e, i64)): pass",
+        ROWS + "for i in range(n): e = -e",
+    ),
+    "row_dependent_size": (ROWS + "y = sum(x[x > e])", ROWS + "y = sum((x * e)[x > 0])"),
+}
+PAIRS |= {
+    feature: (crossing.replace(GRAD, "\ng = jvp(y, x, 1)"), crossing)
+    for feature in FEATURES
+    if feature.startswith("jvp_through")
+    for crossing in PAIRS[feature.replace("jvp", "grad")][:1]
+}
+
 
 def features(source):
     return gradspec.parse(INPUTS + source, ["y"]).features
@@ -60,6 +91,12 @@ def test_every_feature_has_a_pair():
 @pytest.mark.parametrize("feature", PAIRS)
 def test_feature_is_derived(feature):
     assert [feature in features(source) for source in PAIRS[feature]] == [True, False]
+
+
+def test_a_path_through_a_derivative_crosses_what_that_one_crossed():
+    loop = "while c: y = -y\ns = data(float[2])\n"
+    assert "grad_through_while" in features(loop + "g = grad(jvp(y, x, s), s)")
+    assert "jvp_through_while" in features(loop + "g = jvp(grad(y, x, s), s, 1)")
 
 
 def test_ops_and_dtypes_are_features_in_regions_too():

@@ -53,6 +53,26 @@ def test_the_starters_gate_is_green_on_the_present_suite_which_has_all_its_items
     assert {result.key for result in outcome.run.results if result.since == 1} == items
 
 
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "@function\ndef f(v): return v\ny = f(x)",
+        "with recompute(): y = x",
+        "def r(g, y, v): return g\n@custom_gradient(r)\ndef f(v): return v\ny = f(x)",
+        "y = jvp(x, x, 1)",
+        "with vmap(x) as e: y = e",
+        "y = x\ny[0] = 1",
+        "y = x[x > 0]",
+        "y = sort(x)",
+        "y = argsort(x)",
+    ],
+)
+def test_the_starter_declines_what_the_language_has_gained(statement):
+    backend = gradspec.load_backend(f"{RELEASE / 'starter.py'}:AcmeBackend")
+    with pytest.raises(gradspec.Unsupported, match="no lowering for op"):
+        backend.compile(gradspec.parse(f"x = data(float[2])\n{statement}", ["y"]))
+
+
 def holds(present, stored):
     """Whether `present` has all that `stored` has. It may have further keys."""
     if isinstance(stored, dict):

@@ -22,7 +22,7 @@ from gradspec.analysis.paths import active_values, differentiated_values, reques
 from gradspec.errors import Crashed
 from gradspec.ir.signature import Operand, Signature
 from gradspec.ir.types import numpy_dtype
-from gradspec.walker import fed_arrays, merge_sizes
+from gradspec.walker import fed_arrays, merge_index, merge_sizes
 
 __all__ = [
     "Crashed",
@@ -37,6 +37,7 @@ __all__ = [
     "differentiated_values",
     "expand_minimize",
     "fed_arrays",
+    "merge_index",
     "merge_sizes",
     "numpy_dtype",
     "outline_gradients",

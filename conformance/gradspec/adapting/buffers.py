@@ -49,9 +49,7 @@ class _Buffers(Rewriter):
             "maximum", self.lengths[op.operands[0]], self.out.emit("add", index, 1)
         )
         self.lengths[op.result] = length
-        reached = self.out.emit("astype", length, dtype="f32")
-        longest = self.out.emit("maximum", self.out.emit("read_state", self.longest), reached)
-        self.out.emit("assign", self.longest, longest)
+        self._record(length)
         rows = np.arange(self.capacity, dtype=np.int64).reshape(-1, *[1] * element.type.rank)
         chosen = self.out.emit("equal", self.out.constant(rows, "i64"), index)
         return [self.out.emit("where", chosen, element, buffer)]
@@ -69,6 +67,8 @@ class _Buffers(Rewriter):
     def lower_parallel_do(self, op: Op) -> Sequence[Value]:
         """Only the first place's writes are kept, but an array may outgrow its buffer on any."""
         (body,) = op.regions
+        if not _writes_array(body):
+            return self.copy(op)
         with self.out.region(op.name, fresh(body.args)) as copy:
             yielded = self.block(body, copy.args)
             region = copy.close([*yielded, self.out.emit("read_state", self.longest)])
@@ -77,6 +77,42 @@ class _Buffers(Rewriter):
         longest = self.out.emit("max", reached, axis=(0,), keepdims=False)
         self.out.emit("assign", self.longest, longest)
         return results
+
+    def lower_vmap(self, op: Op) -> Sequence[Value]:
+        if not _writes_array(op.regions[0]):
+            return self.copy(op)
+        results, reached = fresh(op.results), Value(Type("i64", op.operands[0].type.shape[:1]))
+        body = self._reporting(op, op.regions[0])
+        self.out.append(op.name, self.get(op.operands), (*results, reached), [body])
+        at_least_one = self.out.emit("pad", reached, widths=((0, 1),))
+        self._record(self.out.emit("max", at_least_one, axis=(0,), keepdims=False))
+        return results
+
+    def lower_custom_gradient(self, op: Op) -> Sequence[Value]:
+        if _writes_array(op.regions[1]):
+            raise Unsupported("no list type, and a gradient rule cannot say that a buffer is full")
+        if not _writes_array(op.regions[0]):
+            return self.copy(op)
+        results, reached = fresh(op.results), Value(Type("i64"))
+        body, rule = self._reporting(op, op.regions[0]), self.region(op, op.regions[1])
+        at = len(rule.args) - len(op.operands)
+        rule = replace(rule, args=(*rule.args[:at], Value(reached.type), *rule.args[at:]))
+        self.out.append(op.name, self.get(op.operands), (*results, reached), [body, rule])
+        self._record(reached)
+        return results
+
+    def _reporting(self, op: Op, block: Block) -> Block:
+        """A region whose writes do not outlast it, so it also yields its longest array's length."""
+        with self.out.region(op.name, fresh(block.args)) as copy:
+            self.out.emit("assign", self.longest, self.out.number(0, "f32"))
+            yielded = self.block(block, copy.args)
+            longest = self.out.emit("read_state", self.longest)
+            return copy.close([*yielded, self.out.emit("astype", longest, dtype="i64")])
+
+    def _record(self, length: Value) -> None:
+        reached = self.out.emit("astype", length, dtype="f32")
+        longest = self.out.emit("maximum", self.out.emit("read_state", self.longest), reached)
+        self.out.emit("assign", self.longest, longest)
 
     def _rows(self, buffer: Value, indices: Value) -> Value:
         return self.out.emit(
@@ -108,6 +144,10 @@ class _Buffers(Rewriter):
 
     def _buffer_type(self, array: Value) -> Type:
         return Type(array.type.dtype, (self.capacity, *array.type.shape))
+
+
+def _writes_array(block: Block) -> bool:
+    return any(op.name == "array_write" for op in block.walk())
 
 
 def _arrays(values: Iterable[Value]) -> list[Value]:

@@ -77,7 +77,16 @@ class _Unroller(Rewriter):
 
     def lower_grad(self, op: Op) -> Sequence[Value]:
         request = self.request(op)
-        return self.out.request("grad", request._replace(no_grad=request.no_grad + self.pieces))
+        return self.out.request(op.name, request._replace(no_grad=request.no_grad + self.pieces))
+
+    lower_jvp = lower_grad
+
+    def lower_custom_gradient(self, op: Op) -> Sequence[Value]:
+        """No gradient inside can reach a piece, and its regions may capture none."""
+        pieces, self.pieces = self.pieces, ()
+        results = self.copy(op)
+        self.pieces = pieces
+        return results
 
     def _run(self, place: _Place, ops: Sequence[Op], wanted: Sequence[Value]) -> list[Value]:
         self._install(place)

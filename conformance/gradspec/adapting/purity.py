@@ -7,9 +7,10 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from gradspec.adapting.rewriter import Rewriter
-from gradspec.analysis.effects import written_states
+from gradspec.analysis.effects import accesses, written_states
 from gradspec.ir import inference
 from gradspec.ir.control import Control
+from gradspec.ir.functions import with_named_calls
 from gradspec.ir.graph import Block, Op, State, Value, fresh
 from gradspec.ir.program import Program
 from gradspec.ir.requests import GradientRequest
@@ -47,9 +48,9 @@ class PureStep:
 
 
 def thread_effects(program: Program) -> PureStep:
-    """Pass state through regions as results and carries. The result may hold `normalize`.
+    """Pass state through regions as results, carries and arguments.
 
-    `expand_minimize` must come first.
+    `expand_minimize` must come first. The result may hold `normalize`.
     """
     return _Threader(program).purify()
 
@@ -76,7 +77,7 @@ class _Threader(Rewriter):
         }
         outputs = self.block(source.body)
         program = Program(
-            self.out.block.close([*outputs, *self.current.values()]),
+            with_named_calls(self.out.block.close([*outputs, *self.current.values()])),
             inputs,
             (*source.output_names, *states),
             source=source.source,
@@ -160,6 +161,36 @@ class _Threader(Rewriter):
         }
         return results
 
+    def lower_call(self, op: Op) -> Sequence[Value]:
+        """A state that may have changed is passed as an argument, so calls still share a body."""
+        (body,), before = op.regions, self.current
+        handles = written_states([op], self.signatures)
+        used = dict.fromkeys(access.resource for access in accesses([op], self.signatures))
+        changed = [h for h in before if h in used and (h in handles or self._has_changed(h))]
+        args, passed = fresh(body.args), _tensors(changed)
+        self.current = before | passed
+        with self.out.region(op.name, [*args, *passed.values()]) as region:
+            yielded = self.block(body, args)
+            regions = [region.close([*yielded, *(self.current[handle] for handle in handles)])]
+        operands = [*self.get(op.operands), *(before[handle] for handle in changed)]
+        results, after = fresh(op.results), _tensors(handles)
+        self.out.append(op.name, operands, (*results, *after.values()), regions, **op.attrs)
+        self.current = before | after
+        return results
+
+    def _has_changed(self, handle: Value) -> bool:
+        """Until it has, a gradient inside a call must reach the input that holds the state."""
+        return handle in self.anchored or self.current[handle] is not self.values[handle]
+
+    def lower_vmap(self, op: Op) -> Sequence[Value]:
+        """Only `buffer_arrays` writes state in these regions, and such a write ends with them."""
+        before, self.current = self.current, dict(self.current)
+        results = super().copy(op)
+        self.current = before
+        return results
+
+    lower_custom_gradient = lower_vmap
+
     def copy(self, op: Op) -> Sequence[Value]:
         handles = written_states([op], self.signatures)
         if not handles:
@@ -201,8 +232,9 @@ def _differentiated_after_write(program: Program) -> set[Value]:
     found: set[Value] = set()
     for op in program.walk():
         signature = signatures[op.name]
-        # A write anywhere in a loop comes before all that the next iteration does.
-        if signature.control is None or signature.control.repeats:
+        # A write anywhere in a loop comes before all that the next iteration does. A call takes
+        # what it writes as an argument, at which a gradient inside would stop.
+        if signature.control is None or signature.control.repeats or op.name == "call":
             written.update(written_states([op], signatures))
         if signature.requests_gradient:
             found |= written.intersection(GradientRequest.of(op).wrt)

@@ -40,7 +40,19 @@ class Vjp(Control):
         return ("gradient",)
 
 
+class Pushforward(Vjp):
+    """`pushforward(*primals, *tangents)`: the region maps the primals to one target per result."""
+
+    def check(self, op: Op) -> None:
+        (function,) = op.regions
+        require_types(op.operands, types_of(function.args) * 2, "primals and tangents")
+        require_types(op.results, types_of(function.results), "results")
+
+
 VJP = Signature("vjp", "The gradients of a function's arguments.", control=Vjp())
+PUSHFORWARD = Signature(
+    "pushforward", "The tangents of a function's results.", control=Pushforward()
+)
 
 
 def outline_gradients(
@@ -52,12 +64,15 @@ def outline_gradients(
     of the ops between them. Whatever else it needs it captures, so that is constant to this
     gradient and not to a later one. The results are the primals' gradients. `chosen` gets each
     request and the number of regions around it.
+
+    A `jvp` becomes `pushforward(*primals, *tangents)` in the same way, whose results are the
+    targets' tangents.
     """
     return _Outliner(program, chosen).rewrite()
 
 
 class _Outliner(Rewriter):
-    adds = (VJP,)
+    adds = (VJP, PUSHFORWARD)
 
     def __init__(self, program: Program, chosen: Callable[[GradientRequest, int], bool]) -> None:
         if program.states:
@@ -79,6 +94,33 @@ class _Outliner(Rewriter):
         if not self.chosen(request, len(self.out.blocks) - 1):
             return self.copy(op)
         wrt = list(dict.fromkeys(request.wrt))
+        primals, function = self._function(op, "vjp", wrt)
+        seeds = request.seeds or [self.out.emit("ones_like", target) for target in request.targets]
+        gradients = [Value(value.type) for value in wrt]
+        results = self.out.append("vjp", (*primals, *seeds), gradients, [function])
+        if len(wrt) == len(request.wrt):
+            return results
+        return [self.out.emit("identity", results[wrt.index(value)]) for value in request.wrt]
+
+    lower_append_backward = lower_grad
+
+    def lower_jvp(self, op: Op) -> Sequence[Value]:
+        request = self.request(op)
+        if not self.chosen(request, len(self.out.blocks) - 1):
+            return self.copy(op)
+        tangents: dict[Value, Value] = {}
+        for value, tangent in zip(request.wrt, request.seeds, strict=True):
+            is_repeated = value in tangents
+            tangents[value] = (
+                self.out.emit("add", tangents[value], tangent) if is_repeated else tangent
+            )
+        primals, function = self._function(op, "pushforward", list(tangents))
+        results = [Value(target.type) for target in request.targets]
+        return self.out.append("pushforward", (*primals, *tangents.values()), results, [function])
+
+    def _function(self, op: Op, parent: str, wrt: Sequence[Value]) -> tuple[list[Value], Block]:
+        """The primals, and the region from them to the targets of the gradient op."""
+        request = self.request(op)
         varied = [value for value in wrt if value not in request.no_grad]
         held = self.masks.union(request.no_grad, self.get(self.named_later[op]))
         earlier = (emitted for block in self.out.blocks for emitted in block.ops)
@@ -90,27 +132,18 @@ class _Outliner(Rewriter):
         primals = [
             self.out.emit("zeros_like", value) if value in recomputed else value for value in wrt
         ]
-        seeds = request.seeds or [self.out.emit("ones_like", target) for target in request.targets]
 
         args = {value: Value(value.type, value.name, value.stop_gradient) for value in wrt}
         copier = Rewriter(self.program)
         copier.values = {value: args[value] for value in varied}
-        with copier.out.region("vjp", args.values()) as block:
+        with copier.out.region(parent, args.values()) as block:
             for inner in replayed:
                 for value, copy in zip(inner.results, copier.lower(inner), strict=True):
                     if value in varied and value not in held:
                         copier.bind(value, copier.out.emit("add", copy, args[value]))
                     elif value not in held:
                         copier.bind(value, copy)
-        function = block.close(copier.get(request.targets))
-
-        gradients = [Value(value.type) for value in wrt]
-        results = self.out.append("vjp", (*primals, *seeds), gradients, [function])
-        if len(wrt) == len(request.wrt):
-            return results
-        return [self.out.emit("identity", results[wrt.index(value)]) for value in request.wrt]
-
-    lower_append_backward = lower_grad
+        return primals, block.close(copier.get(request.targets))
 
 
 def _named_later(program: Program) -> dict[Op, set[Value]]:

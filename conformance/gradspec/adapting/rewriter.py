@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import Any, ClassVar
 
 from gradspec.ir.builder import Builder
+from gradspec.ir.functions import with_named_calls
 from gradspec.ir.graph import Block, Op, State, Value, fresh
 from gradspec.ir.program import Program
 from gradspec.ir.requests import GradientRequest
@@ -40,7 +41,7 @@ class Rewriter(Walker):
 
     def rewrite(self) -> Program:
         body = self.out.block.close(self.block(self.program.body))
-        return replace(self.program, body=body, states=self.states)
+        return replace(self.program, body=with_named_calls(body), states=self.states)
 
     def get(self, values: Iterable[Value]) -> list[Any]:
         return [self.values.get(value, value) for value in values]

@@ -6,20 +6,32 @@ from collections.abc import Iterable, Iterator
 
 from gradspec.analysis.aliases import view_bases
 from gradspec.analysis.effects import written_states
-from gradspec.analysis.paths import active_values, requests_in
-from gradspec.ir.graph import Block, Op, Value, walk
+from gradspec.analysis.paths import Crossing, crossings
+from gradspec.analysis.rows import row_dependent
+from gradspec.ir.graph import Block, Op, Value
 from gradspec.ir.program import Program
 from gradspec.ir.requests import GradientRequest
 
+_CROSSED = {
+    "if": "an `if`",
+    "while": "a `while`",
+    "for": "a `for`",
+    "dynamic_for": "a `for` whose count is not a constant",
+    "parallel_do": "a `parallel_do`",
+    "array": "an array",
+    "call": "a call of a `@function`",
+    "recompute": "a `recompute`",
+    "vmap": "a `vmap`",
+}
+
 FEATURES = {
-    "gradient": "any of `grad`, `append_backward` and `minimize`",
-    "grad_through_if": "a gradient path crosses an `if`",
-    "grad_through_while": "a gradient path crosses a `while`",
-    "grad_through_for": "a gradient path crosses a `for`",
-    "grad_through_dynamic_for": "a gradient path crosses a `for` whose count is not a constant",
-    "grad_through_parallel_do": "a gradient path crosses a `parallel_do`",
-    "grad_through_array": "a gradient path crosses an array",
+    "gradient": "any of `grad`, `append_backward`, `minimize` and `jvp`",
+    **{f"grad_through_{key}": f"a gradient path crosses {it}" for key, it in _CROSSED.items()},
+    "grad_through_custom_gradient": "a gradient path crosses a call of a `@custom_gradient`",
+    "grad_through_rule": "a gradient path crosses an earlier gradient that used a custom rule",
+    **{f"jvp_through_{key}": f"the path of a `jvp` crosses {it}" for key, it in _CROSSED.items()},
     "grad_in_region": "a gradient op stands inside a region",
+    "grad_in_vmap": "a gradient op stands inside a `vmap`",
     "grad_of_intermediate": "a gradient with respect to a value that is no input or state",
     "higher_order": "a gradient path crosses an earlier gradient",
     "no_grad": "a gradient op with `no_grad`",
@@ -32,6 +44,10 @@ FEATURES = {
     "dynamic_trip_count": "a `for` whose count is not a constant",
     "shape_changing_carry": "a carry whose type is wider than its initial or its yielded value's",
     "shape_changing_branch": "an `if` whose branches yield different shapes",
+    "row_dependent_if": "an `if` in a `vmap`, whose predicate depends on the row",
+    "row_dependent_while": "a `while` in a `vmap`, whose condition depends on the row",
+    "row_dependent_for": "a `for` in a `vmap`, whose count depends on the row",
+    "row_dependent_size": "a tensor in a `vmap`, whose size depends on the row",
     "aliased_result": "a region yields one value twice, or a value that it did not compute",
     "captured_result": "a region yields a value of an enclosing block",
     "aliased_view": "a region yields a view of a value, or takes in a value and a view of it",
@@ -52,8 +68,10 @@ def features_of(program: Program) -> frozenset[str]:
     for op in survey.ops:
         if op.regions:
             found.update(survey.of_region_op(op))
-    for op, scope in requests_in(program):
-        found.update(survey.of_request(op, scope))
+        if op.name == "vmap":
+            found.update(survey.of_rows(*op.regions))
+    for op, crossing in crossings(program).items():
+        found.update(survey.of_request(op, crossing))
     return frozenset(found)
 
 
@@ -113,7 +131,21 @@ class _Survey:
         if self.bases and self._share_memory((*region.args, *region.captures(), *region.results)):
             yield "aliased_view"
 
-    def of_request(self, op: Op, scope: tuple[Op, ...]) -> Iterator[str]:
+    def of_rows(self, body: Block) -> Iterator[str]:
+        varying = row_dependent(body, self.signatures)
+        for op in body.walk():
+            signature = self.signatures[op.name]
+            if signature.requests_gradient:
+                yield "grad_in_vmap"
+            elif signature.control:
+                if not varying.isdisjoint(signature.control.deciders(op)):
+                    yield f"row_dependent_{op.name}"
+            elif any(y.type.kind == "tensor" and not y.type.is_static for y in op.results):
+                roles = zip(signature.roles(len(op.operands), op.attrs), op.operands, strict=True)
+                if any(role.on_host and value in varying for role, value in roles):
+                    yield "row_dependent_size"
+
+    def of_request(self, op: Op, crossing: Crossing) -> Iterator[str]:
         request = GradientRequest.of(op)
         yield "gradient"
         if request.learning_rate:
@@ -122,21 +154,19 @@ class _Survey:
             yield "no_grad"
         if not set(request.wrt).issubset(self.program.externals):
             yield "grad_of_intermediate"
-        active = active_values(scope, request, self.signatures)
-        for earlier in walk(scope):
-            passed = active.intersection(earlier.results)
-            if any(value.type.kind == "array" for value in passed):
-                yield "grad_through_array"
-            # A path that only starts at an op's result does not cross the op.
-            yielded = (value for region in earlier.regions for value in region.results)
-            if passed and not active.isdisjoint((*earlier.operands, *yielded)):
-                yield from self._of_crossed(earlier)
+        through = "jvp_through" if self.signatures[op.name].forward_mode else "grad_through"
+        if crossing.arrays:
+            yield f"{through}_array"
+        if crossing.rules:
+            yield "grad_through_rule"
+        for crossed in crossing.ops:
+            yield from self._of_crossed(crossed, through)
 
-    def _of_crossed(self, op: Op) -> Iterator[str]:
+    def _of_crossed(self, op: Op, through: str) -> Iterator[str]:
         if op.regions:
-            yield f"grad_through_{op.name}"
+            yield f"{through}_{op.name}"
         if self._has_dynamic_count(op):
-            yield f"grad_through_dynamic_{op.name}"
+            yield f"{through}_dynamic_{op.name}"
         if self.signatures[op.name].requests_gradient:
             yield "higher_order"
         if op.attrs.get("sparse"):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from gradspec.ir.control import Edge
 from gradspec.ir.graph import Block, Op, Value, walk
@@ -28,10 +28,16 @@ def gradient_edges(ops: Iterable[Op], signatures: Mapping[str, Signature]) -> It
 
 def _edges(op: Op, signature: Signature) -> Iterable[Edge]:
     if signature.control:
-        return signature.control.edges(op)
+        return signature.control.paths(op)
     if signature.requests_gradient:
         # Until it is rewritten, a gradient may depend on anything that its request names.
         request = GradientRequest.of(op)
+        if signature.forward_mode:
+            return [
+                (source, result)
+                for target, result in zip(request.targets, op.results, strict=True)
+                for source in (target, *request.seeds, *request.wrt)
+            ]
         return [
             (source, result)
             for wrt, result in zip(request.wrt, op.results, strict=False)
@@ -105,6 +111,43 @@ def requests_in(program: Program) -> Iterator[tuple[Op, tuple[Op, ...]]]:
                     yield from search(region, before + block.ops[:position])
 
     return search(program.body, ())
+
+
+class Crossing(NamedTuple):
+    """What the paths of one gradient op pass through."""
+
+    ops: set[Op]
+    """Those of an earlier gradient that it crosses count too, and so do that one's rules."""
+    rules: set[Op]
+    """Each op whose own rule is crossed, as part of an earlier gradient."""
+    arrays: bool
+
+
+def crossings(program: Program) -> dict[Op, Crossing]:
+    """For each gradient op, in program order, what its paths pass through."""
+    signatures = program.signatures
+    found: dict[Op, Crossing] = {}
+    for op, scope in requests_in(program):
+        active = active_values(scope, GradientRequest.of(op), signatures)
+        ops = {earlier for earlier in walk(scope) if _is_crossed(earlier, active)}
+        arrays = any(value.type.kind == "array" for value in active)
+        rules: set[Op] = set()
+        for gradient in [found[earlier] for earlier in ops if earlier in found]:
+            ops |= gradient.ops
+            arrays |= gradient.arrays
+            for inner in gradient.ops:
+                control = signatures[inner.name].control
+                for rule in control.backward_regions(inner) if control else ():
+                    rules.add(inner)
+                    ops.update(rule.walk())
+        found[op] = Crossing(ops, rules, arrays)
+    return found
+
+
+def _is_crossed(op: Op, active: set[Value]) -> bool:
+    """A path that only starts at an op's result does not cross the op."""
+    yielded = (value for region in op.regions for value in region.results)
+    return not active.isdisjoint(op.results) and not active.isdisjoint((*op.operands, *yielded))
 
 
 def differentiated_values(program: Program) -> set[Value]:

@@ -107,5 +107,6 @@ class Builder:
 
     def request(self, name: str, request: GradientRequest, /, **attrs: Any) -> tuple[Value, ...]:
         """Append a gradient op."""
-        op = Op(name, results=gradient_results(request), attrs=attrs, line=self.line)
+        results = gradient_results(request, self.signatures[name].forward_mode)
+        op = Op(name, results=results, attrs=attrs, line=self.line)
         return self.insert(with_request(op, request))

@@ -52,9 +52,21 @@ class Control(ABC):
     def check(self, op: Op) -> None:
         """Raise `Mismatch` unless operands, arguments, yielded values and results fit together."""
 
+    def paths(self, op: Op) -> Iterable[Edge]:
+        """The edges that gradients follow, which are those of values unless it has a rule."""
+        return self.edges(op)
+
     def bodies(self, op: Op) -> Sequence[Block]:
         """The regions that yield one value for each result of the op."""
         return op.regions
+
+    def backward_regions(self, op: Op) -> Sequence[Block]:
+        """The regions that run only as the op's backward."""
+        return ()
+
+    def deciders(self, op: Op) -> Sequence[Value]:
+        """The values that decide which region runs, or how often."""
+        return ()
 
     def trip_count(self, op: Op) -> Value | None:
         """The operand that says how often a loop's body runs, if there is one."""
@@ -69,6 +81,9 @@ class If(Control):
     """`if(predicate)`: one branch runs, and what it yields are the results."""
 
     labels: ClassVar[tuple[str, ...]] = ("then", "else")
+
+    def deciders(self, op: Op) -> Sequence[Value]:
+        return op.operands
 
     def edges(self, op: Op) -> Iterator[Edge]:
         for branch in op.regions:
@@ -143,6 +158,9 @@ class While(Loop):
 
     labels = ("condition", "body")
 
+    def deciders(self, op: Op) -> Sequence[Value]:
+        return op.regions[0].results
+
     def check(self, op: Op) -> None:
         self.check_carries(op, leading=0)
         require_types(op.regions[0].args, types_of(op.results), "condition arguments")
@@ -153,6 +171,9 @@ class For(Loop):
     """`for(count, *carries)`: the body takes an index and the carries."""
 
     labels = ("body",)
+
+    def deciders(self, op: Op) -> Sequence[Value]:
+        return op.operands[:1]
 
     def trip_count(self, op: Op) -> Value:
         return op.operands[0]

@@ -10,7 +10,8 @@ from gradspec.ir.checks import Mismatch, require
 from gradspec.ir.types import Shape, Type
 
 Pair: TypeAlias = tuple[int, int]
-Slices: TypeAlias = tuple[tuple[int | None, int | None, int | None], ...]
+Bounds: TypeAlias = tuple[int | None, int | None, int | None]
+Slices: TypeAlias = tuple[Bounds, ...]
 
 
 def agree(a: int | None, b: int | None, what: str) -> int | None:
@@ -189,6 +190,28 @@ def take_along_axis(x: Type, indices: Type, axis: int) -> Type:
 def static_slice(x: Type, slices: Slices) -> Type:
     pairs = zip(x.shape, slices, strict=True)
     return Type(x.dtype, tuple(n and len(range(n)[slice(*bounds)]) for n, bounds in pairs))
+
+
+def index_update(
+    x: Type, value: Type, indices: Sequence[Type], slices: Sequence[Bounds | None]
+) -> Type:
+    require(len(indices) == slices.count(None), "needs one index for each axis without a slice")
+    require(not any(index.rank for index in indices), "each index must have rank 0")
+    sliced = [(size, bounds) for size, bounds in zip(x.shape, slices, strict=True) if bounds]
+    part = static_slice(Type(x.dtype, tuple(n for n, _ in sliced)), tuple(b for _, b in sliced))
+    broadcast_to(value, part.shape)
+    return x
+
+
+def boolean_mask(x: Type, mask: Type) -> Type:
+    _require_rank(x, "x", 1)
+    _require_rank(mask, "mask", 1, 1)
+    agree(x.shape[0], mask.shape[0], "the numbers of rows and of the mask's elements")
+    return Type(x.dtype, (None, *x.shape[1:]))
+
+
+def argsort(x: Type, **_: Any) -> Type:
+    return Type("i64", x.shape)
 
 
 # Creation

@@ -11,7 +11,7 @@ from gradspec.ir.graph import Op, Value
 
 
 class GradientRequest(NamedTuple):
-    """The operands of `grad`, `append_backward` or `minimize`, by role.
+    """The operands of `grad`, `append_backward`, `minimize` or `jvp`, by role.
 
     def lower_grad(self, op):
         request = GradientRequest.of(op)
@@ -20,7 +20,8 @@ class GradientRequest(NamedTuple):
 
     targets: tuple[Value, ...]
     seeds: tuple[Value, ...]
-    """One per target and of its type, or none at all, which means ones."""
+    """One per target and of its type, or none at all, which means ones. For `jvp` they are the
+    tangents: one for each of `wrt`, and of its type."""
     wrt: tuple[Value, ...]
     """Values or state handles: those listed, the top-level leaves, or the parameters."""
     no_grad: tuple[Value, ...]
@@ -39,16 +40,19 @@ def with_request(op: Op, request: GradientRequest) -> Op:
     return replace(op, operands=operands, attrs={**op.attrs, "groups": tuple(map(len, request))})
 
 
-def gradient_results(request: GradientRequest) -> tuple[Value, ...]:
+def gradient_results(request: GradientRequest, forward_mode: bool = False) -> tuple[Value, ...]:
     """New values for the gradients. A request with a learning rate applies them, and gives none."""
     if request.learning_rate:
         return ()
-    return tuple(Value(value.type.tensor) for value in request.wrt)
+    return tuple(
+        Value(value.type.tensor) for value in (request.targets if forward_mode else request.wrt)
+    )
 
 
-def check_request(op: Op) -> None:
+def check_request(op: Op, forward_mode: bool = False) -> None:
     require(sum(op.attrs["groups"]) == len(op.operands), "has groups that miss its operands")
     request = GradientRequest.of(op)
-    if request.seeds:
-        require_types(request.seeds, types_of(request.targets), "seeds")
-    require_types(op.results, types_of(gradient_results(request)), "results")
+    if request.seeds or forward_mode:
+        seeded = request.wrt if forward_mode else request.targets
+        require_types(request.seeds, [value.type.tensor for value in seeded], "seeds")
+    require_types(op.results, types_of(gradient_results(request, forward_mode)), "results")

@@ -68,6 +68,8 @@ class Signature:
     """The op directly inside which it must stand, or "program" for the top level."""
     requests_gradient: bool = False
     """Whether its operands form a `GradientRequest`."""
+    forward_mode: bool = False
+    """Whether that request's seeds are tangents of `wrt`, and its results those of the targets."""
 
     # Effects
     reads_state: bool = False

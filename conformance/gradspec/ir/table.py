@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
-from gradspec.ir import attributes, control, inference, rows
+from gradspec.ir import attributes, control, inference, rows, transforms
 from gradspec.ir.checks import require
 from gradspec.ir.graph import Op, Value
 from gradspec.ir.requests import GradientRequest, check_request
@@ -29,6 +30,8 @@ SCALE, BIAS = Operand("scale", FLOATS, optional=True), Operand("bias", FLOATS, o
 AXES = Attribute("axis", attributes.axes, None)
 KEEPDIMS = Attribute("keepdims", attributes.flag, False)
 LAST_AXIS = Attribute("axis", attributes.axis, -1)
+DESCENDING = Attribute("descending", attributes.flag, False)
+SLICES = Attribute("slices", attributes.as_given)
 VECTOR_AXIS = Attribute("axis", attributes.axis_unless_vector, None)
 NEW_AXIS = Attribute("axis", attributes.new_axis, 0)
 SHAPE = Attribute("shape", attributes.shape)
@@ -193,9 +196,20 @@ GROUPS: dict[str, list[Signature]] = {
         op("take_along_axis", inference.take_along_axis, ANY, index("indices"), LAST_AXIS,
            **ALONG_AXIS,
            doc="Picks one element along `axis` per index; the other axes broadcast."),
-        op("slice", inference.static_slice, ANY, Attribute("slices", attributes.as_given),
+        op("slice", inference.static_slice, ANY, SLICES,
            view=True, row_wise=rows.of_unsliced,
            doc="`x[1:3, ::2]`, as Python slices. The IR has `(start, stop, step)` for each axis."),
+        op("index_update", inference.index_update, ANY, Operand("value"),
+           replace(index("indices"), variadic=True), SLICES, allocates=True,
+           doc="What `x` is after `x[1:3, i] = value`, to which `value` broadcasts. For each axis "
+               "the IR has `(start, stop, step)`, or None for the next scalar of `indices`."),
+        op("boolean_mask", inference.boolean_mask, ANY,
+           Operand("mask", BOOL, shared=False, on_host=True), allocates=True,
+           doc="`x[mask]`: the rows at which a `bool` vector holds. Their number is dynamic."),
+        op("sort", inference.same, NUMBER, LAST_AXIS, DESCENDING,
+           doc="The elements in order along `axis`. Equal ones keep their order, always."),
+        op("argsort", inference.argsort, NUMBER, LAST_AXIS, DESCENDING,
+           doc="The `i64` positions from which `sort` takes its elements."),
     ],
     "Creation": [
         op("constant", None, constant=True, check=_check_constant,
@@ -309,9 +323,20 @@ GROUPS: dict[str, list[Signature]] = {
                "the position of the operand that holds its lengths."),
         op("all_sum", inference.same, NUMBER, only_in="parallel_do",
            doc="The sum of `x` over all places."),
+        op("call", None, control=transforms.Once(),
+           doc="Runs its body on its operands. The `function` attribute names that body."),
+        op("recompute", None, control=transforms.Once(),
+           doc="Runs its body, and asks that a backward run it again rather than save its values."),
+        op("custom_gradient", None, control=transforms.CustomGradient(),
+           doc="Runs its body on its operands, and its rule as their backward."),
+        op("vmap", None, control=transforms.Vmap(),
+           doc="Runs its body on each row of its operands, and stacks the results."),
     ],
     "Gradients": [
         op("grad", None, **REQUEST, doc="The gradients of some values with respect to others."),
+        op("jvp", None, requests_gradient=True, forward_mode=True,
+           check=partial(check_request, forward_mode=True),
+           doc="The derivatives of some values along the tangents of others."),
         op("append_backward", None, **REQUEST, only_in="program",
            doc="The gradients of a loss with respect to every leaf."),
         op("minimize", None, **REQUEST, writes=_parameters,

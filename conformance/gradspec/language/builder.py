@@ -15,6 +15,7 @@ from gradspec.ir.checks import Mismatch, require
 from gradspec.ir.graph import Op, Reader, State, Value
 from gradspec.ir.table import SIGNATURES
 from gradspec.ir.types import Array, Type, numpy_dtype
+from gradspec.language.bans import check_placement
 from gradspec.language.terms import Normal, Term, describe, is_literal, literal_array, natural_dtype
 
 
@@ -45,6 +46,7 @@ class SourceBuilder(Builder):
         self.float_dtype = float_dtype
         self.unused: dict[Value, OpenBlock] = {}
         """The block of each value that no op has used yet, and that may so still be flagged."""
+        self.literals: set[Value] = set()
         self.inputs: dict[str, Value] = {}
         self.states: dict[str, State] = {}
         self.readers: dict[str, Reader] = {}
@@ -118,6 +120,7 @@ class SourceBuilder(Builder):
 
     def insert(self, op: Op) -> tuple[Value, ...]:
         self.spend()
+        check_placement(op, self.enclosing)
         for used in (*op.operands, *(value for region in op.regions for value in region.results)):
             self.unused.pop(used, None)
         for result in op.results:
@@ -129,7 +132,9 @@ class SourceBuilder(Builder):
         """A constant. One that is `inline` stands in an operand's place, and not under a name."""
         dtype = dtype or natural_dtype(term, self.float_dtype)
         array = literal_array(term, dtype)
-        return self.constant(array, dtype, array.tolist() if inline else None)
+        value = self.constant(array, dtype, array.tolist() if inline else None)
+        self.literals.add(value)
+        return value
 
     def value(self, term: Term, what: str, dtype: str | None = None) -> Value:
         """A term as an operand. A literal takes `dtype`."""

@@ -9,7 +9,6 @@ from typing import Any
 
 from gradspec.errors import suggestion
 from gradspec.ir import attributes
-from gradspec.ir.attributes import is_integer
 from gradspec.ir.checks import Mismatch, is_integer_scalar, require
 from gradspec.ir.graph import Op, Value
 from gradspec.ir.inference import range_size
@@ -107,38 +106,6 @@ def _keep_sequences(builder: SourceBuilder, signature: Signature, op: Op) -> Non
             return
 
 
-def subscript(builder: SourceBuilder, target: Term, indices: Sequence[Term | slice]) -> Value:
-    """`x[i]` and `x[1:3, ::2]`: one `slice` for all the ranges, then a `take` per index."""
-    x = builder.value(target, "what is indexed")
-    require(x.type.kind == "tensor", f"cannot index {x.type}; use array_read")
-    require(len(indices) <= x.type.rank, f"{len(indices)} indices are too many for {x.type}")
-    ranges = [index if isinstance(index, slice) else slice(None) for index in indices]
-    if any(r != slice(None) for r in ranges) or all(isinstance(i, slice) for i in indices):
-        ranges += [slice(None)] * (x.type.rank - len(ranges))
-        slices = tuple((r.start, r.stop, r.step) for r in ranges)
-        static = all(bound is None or is_integer(bound) for bounds in slices for bound in bounds)
-        require(static, "a slice's bounds must be integer literals or unroll indices")
-        require(all(r.step != 0 for r in ranges), "a slice's step cannot be 0")
-        x = apply(builder, "slice", x, slices)
-    for axis, index in reversed(list(enumerate(indices))):
-        if isinstance(index, slice):
-            continue
-        is_scalar = is_integer(index) or (isinstance(index, Value) and not index.type.rank)
-        require(is_scalar, f"an index must be an integer scalar, not {describe(index)}; use take")
-        if is_integer(index):
-            index = _from_the_start(builder, x, axis, index)
-        x = apply(builder, "take", x, index, axis)
-    return x
-
-
-def _from_the_start(builder: SourceBuilder, x: Value, axis: int, index: int) -> Term:
-    size = x.type.shape[axis]
-    if size is None:
-        return index if index >= 0 else apply(builder, "add", apply(builder, "dim", x, axis), index)
-    require(-size <= index < size, f"index {index} is out of range for axis {axis} of {x.type}")
-    return index % size
-
-
 # Ops that the source writes otherwise than the IR holds them.
 
 
@@ -202,6 +169,18 @@ def _size(builder: SourceBuilder, size: Value) -> Term:
 
 def _full(builder: SourceBuilder, shape: Term, fill_value: Term, dtype: Term) -> Term:
     return _with_shape("full", builder, _as_dtype(builder, fill_value, dtype), shape)
+
+
+def _filled(number: int, builder: SourceBuilder, shape: Term, dtype: Term) -> Term:
+    """`zeros` and `ones`."""
+    dtype = Type(builder.float_dtype) if dtype is None else dtype
+    return _full(builder, shape, bool(number) if dtype == Type("bool") else number, dtype)
+
+
+def _sorting(name: str, builder: SourceBuilder, stable: Term, **rest: Term) -> Term:
+    """A stable order is also one that `stable=False` admits."""
+    require(isinstance(stable, bool), f"'stable' must be True or False, not {describe(stable)}")
+    return apply(builder, name, **rest)
 
 
 def _arange(builder: SourceBuilder, start: Term, stop: Term, step: Term, dtype: Term) -> Term:
@@ -268,6 +247,8 @@ def _plain(name: str) -> Form:
 
 _NOT_WRITTEN_AS_CALLS = (
     "slice",
+    "index_update",
+    "boolean_mask",
     "read_state",
     "dynamic_reshape",
     "dynamic_broadcast_to",
@@ -286,6 +267,9 @@ OP_FORMS: dict[str, Form] = {
     **{name: (_converting_to(name, "bool", NUMBERS), _with(name)) for name in ("any", "all")},
     **{n: (_converting_to(n, "f32", INTEGERS), _with(n)) for n in ("isnan", "isfinite")},
     **{name: (partial(_with_shape, name), _with(name)) for name in ("reshape", "broadcast_to")},
+    **{n: (partial(_sorting, n), _with(n, stable=True)) for n in ("sort", "argsort")},
+    "zeros": (partial(_filled, 0), {"shape": REQUIRED, "dtype": None}),
+    "ones": (partial(_filled, 1), {"shape": REQUIRED, "dtype": None}),
     "astype": (_astype, _with("astype")),
     "concat": (_concat, _with("concat")),
     "full": (_full, {"shape": REQUIRED, "fill_value": REQUIRED, "dtype": None}),

@@ -15,9 +15,10 @@ from gradspec.ir.graph import State, Value
 from gradspec.ir.signature import REQUIRED
 from gradspec.ir.types import DTYPES, Type
 from gradspec.language.builder import SourceBuilder, check_size
-from gradspec.language.calls import OP_FORMS, apply, bind, subscript
+from gradspec.language.calls import OP_FORMS, apply, bind
 from gradspec.language.declarations import DATA_FORMS, DECLARATIONS
 from gradspec.language.gradient_forms import GRADIENT_FORMS, leaf_gradient
+from gradspec.language.indexing import sizes, subscript, transposed
 from gradspec.language.terms import (
     ARITHMETIC,
     Helper,
@@ -59,6 +60,7 @@ _STATE_ARGUMENTS = {
     "assign": ("state",),
     "batch_norm": ("mean", "var"),
     "grad": ("x", "no_grad"),
+    "jvp": ("x", "no_grad"),
     "append_backward": ("no_grad",),
     "minimize": ("no_grad",),
 }
@@ -69,10 +71,14 @@ _INSTEAD: dict[type[ast.AST], str] = {
     ast.IfExp: "write an if statement, or where(...), in place of a conditional expression",
     ast.Compare: "write (a < b) & (b < c) in place of a chained comparison",
 }
-_HEADERS = {
+HEADERS = {
     "range": "for i in range(n):",
     "unroll": "for i in unroll(n):",
     "parallel_do": "with parallel_do(x, places=2) as xs:",
+    "recompute": "with recompute():",
+    "vmap": "with vmap(x) as row:",
+    "function": "@function",
+    "custom_gradient": "@custom_gradient(rule)",
 }
 
 
@@ -97,8 +103,8 @@ class Evaluator(ABC):
         self.scope = Scope({}, parent=Scope(builtins))
 
     @abstractmethod
-    def inline(self, helper: Helper, arguments: Mapping[str, Term]) -> Term:
-        """Lower a helper's body at the current place, and give what it returns."""
+    def call_helper(self, helper: Helper, arguments: Mapping[str, Term]) -> Term:
+        """Lower a call of a `def` at the current place, and give what it returns."""
 
     def find(self, name: str) -> Term:
         return self.scope.find(name)
@@ -131,6 +137,12 @@ class Evaluator(ABC):
                 return self.operator(unary, self.evaluate(operand))
             case ast.List(items) | ast.Tuple(items):
                 return [self.evaluate(item) for item in items]
+            case ast.Subscript(ast.Attribute(target, "shape"), index):
+                return sizes(self.builder, self.reference(target), self._index(index))
+            case ast.Attribute(target, "shape"):
+                return sizes(self.builder, self.reference(target))
+            case ast.Attribute(target, "T" | "mT" as attribute):
+                return transposed(self.builder, self.evaluate(target), attribute)
             case ast.Subscript(target, index):
                 return self.subscript(self.evaluate(target), index)
             case ast.Attribute(target, "grad"):
@@ -157,8 +169,7 @@ class Evaluator(ABC):
             return apply(self.builder, name, *operands)
 
     def subscript(self, target: Term, index: ast.expr) -> Term:
-        nodes = index.elts if isinstance(index, ast.Tuple) else [index]
-        indices = [self._index(node) for node in nodes]
+        indices = self.indices(index)
         if not isinstance(target, Type):
             return subscript(self.builder, target, indices)
         require(not target.shape, f"{target} already has a shape")
@@ -169,7 +180,14 @@ class Evaluator(ABC):
         check_size(shaped)
         return shaped
 
+    def indices(self, index: ast.expr) -> list[Term]:
+        """What stands in brackets: terms, and Python's own slices and `...`."""
+        nodes = index.elts if isinstance(index, ast.Tuple) else [index]
+        return [self._index(node) for node in nodes]
+
     def _index(self, node: ast.expr) -> Term:
+        if isinstance(node, ast.Constant) and node.value is ...:
+            return ...
         if not isinstance(node, ast.Slice):
             return self.evaluate(node)
         bounds = node.lower, node.upper, node.step
@@ -198,8 +216,7 @@ class Evaluator(ABC):
         name = node.func.id
         # Values do not hide ops: `mean = mean(x)` leaves the op callable.
         if isinstance(helper := self.find(name), Helper):
-            parameters = {arg.arg: REQUIRED for arg in helper.node.args.args} | helper.defaults
-            return self.inline(helper, self.arguments(name, node, parameters))
+            return self.call_helper(helper, self.arguments(name, node, helper.parameters))
         if name not in FORMS:
             raise Mismatch(self._why_not_callable(name))
         form, parameters = FORMS[name]
@@ -210,8 +227,8 @@ class Evaluator(ABC):
     def _why_not_callable(self, name: str) -> str:
         if name in DECLARATIONS:
             return f"{name}(...) must be assigned to one name, as in x = {name}(...)"
-        if name in _HEADERS:
-            return f"{name}(...) stands only in a header, as in '{_HEADERS[name]}'"
+        if name in HEADERS:
+            return f"{name}(...) stands only in a header, as in '{HEADERS[name]}'"
         if isinstance(term := self.find(name), Unavailable):
             return f"'{name}' {term.cause}"
         if isinstance(term, Type):

@@ -1,12 +1,11 @@
-"""`grad`, `append_backward`, `minimize` and the optimizers."""
+"""`grad`, `jvp`, `append_backward`, `minimize` and the optimizers."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import partial
 from typing import Any
 
-from gradspec.analysis.paths import active_values, requests_in, unstopped_values
+from gradspec.analysis.paths import active_values, crossings, requests_in, unstopped_values
 from gradspec.ir import attributes
 from gradspec.ir.attributes import is_integer
 from gradspec.ir.checks import Mismatch, require
@@ -44,13 +43,31 @@ def _loss(term: Term) -> tuple[Value, ...]:
     return _floats(term, "loss")
 
 
-def _seed(builder: SourceBuilder, term: Term, target: Value) -> Value:
-    seed = builder.value(term, "a seed", target.type.dtype)
-    if not seed.type.rank and target.type.rank and seed.type.dtype == target.type.dtype:
-        seed = apply(builder, "multiply", apply(builder, "ones_like", target), seed)
-    fits = seed.type.join(target.type) and seed.type.admits(target.type.shape)
-    require(fits, f"a seed of type {seed.type} does not fit its target, {target.type}")
-    return seed
+def _seeds(
+    builder: SourceBuilder, seeds: Term, owners: Term, noun: str, owner: str
+) -> tuple[Value, ...]:
+    """A seed or a tangent for each of `owners`, which is a value or a list of them."""
+    # For one value, a list of numbers is its seed; a list of one tensor holds its seed.
+    holds_seed = isinstance(seeds, list) and [type(seed) for seed in seeds] == [Value]
+    terms = _listed(seeds) if isinstance(owners, list) or holds_seed else [seeds]
+    values = _listed(owners)
+    require(len(terms) == len(values), f"needs one {noun} for each {owner}, {len(values)} in all")
+    made = []
+    for term, value in zip(terms, values, strict=True):
+        wanted = value.type.tensor
+        seed = builder.value(term, f"a {noun}", wanted.dtype)
+        if seed.type == Type(wanted.dtype) and wanted.rank:
+            seed = _filling(builder, value, seed)
+        fits = seed.type.join(wanted) and seed.type.admits(wanted.shape)
+        require(fits, f"a {noun} of type {seed.type} does not fit its {owner}, {wanted}")
+        made.append(seed)
+    return tuple(made)
+
+
+def _filling(builder: SourceBuilder, like: Value, scalar: Value) -> Term:
+    if like.type.kind == "state":
+        return apply(builder, "full", scalar, list(like.type.shape))
+    return apply(builder, "multiply", apply(builder, "ones_like", like), scalar)
 
 
 def _emit(
@@ -66,15 +83,17 @@ def _emit(
 def _grad(builder: SourceBuilder, y: Term, x: Term, seeds: Term, no_grad: Term) -> Term:
     targets, wrt = _floats(y, "y"), _floats(x, "x")
     require(targets and wrt, "needs at least one 'y' and one 'x'")
-    seeded: tuple[Value, ...] = ()
-    if seeds is not None:
-        # For one target, a list of numbers is its seed; a list of one tensor holds its seed.
-        holds_seed = isinstance(seeds, list) and [type(seed) for seed in seeds] == [Value]
-        terms = _listed(seeds) if isinstance(y, list) or holds_seed else [seeds]
-        require(len(terms) == len(targets), f"needs one seed for each of {len(targets)} targets")
-        seeded = tuple(map(partial(_seed, builder), terms, targets))
+    seeded = () if seeds is None else _seeds(builder, seeds, y, "seed", "target")
     results = _emit(builder, "grad", GradientRequest(targets, seeded, wrt, _no_grad(no_grad)))
     return list(results) if isinstance(x, list) else results[0]
+
+
+def _jvp(builder: SourceBuilder, y: Term, x: Term, tangents: Term, no_grad: Term) -> Term:
+    targets, wrt = _floats(y, "y"), _floats(x, "x")
+    require(targets and wrt, "needs at least one 'y' and one 'x'")
+    seeds = _seeds(builder, tangents, x, "tangent", "'x'")
+    results = builder.request("jvp", GradientRequest(targets, seeds, wrt, _no_grad(no_grad)))
+    return list(results) if isinstance(y, list) else results[0]
 
 
 def _append_backward(builder: SourceBuilder, loss: Term, no_grad: Term) -> None:
@@ -108,7 +127,6 @@ def _zeros_like(builder: SourceBuilder, value: Value) -> Value:
 
 
 def _minimize(builder: SourceBuilder, loss: Term, optimizer: Term, no_grad: Term) -> None:
-    require("parallel_do" not in builder.enclosing, "may not stand inside parallel_do")
     cause = f"needs sgd(...), momentum(...) or adam(...), not {describe(optimizer)}"
     require(isinstance(optimizer, Optimizer), cause)
     targets = _loss(loss)
@@ -140,6 +158,7 @@ def _optimizer(name: str, **defaults: float) -> Form:
 
 GRADIENT_FORMS: dict[str, Form] = {
     "grad": (_grad, {"y": REQUIRED, "x": REQUIRED, "seeds": None, "no_grad": None}),
+    "jvp": (_jvp, {"y": REQUIRED, "x": REQUIRED, "tangents": REQUIRED, "no_grad": None}),
     "append_backward": (_append_backward, {"loss": REQUIRED, "no_grad": None}),
     "minimize": (_minimize, {"loss": REQUIRED, "optimizer": REQUIRED, "no_grad": None}),
     "sgd": _optimizer("sgd"),
@@ -152,7 +171,7 @@ def check_requests(builder: SourceBuilder, program: Program) -> None:
     """The checks that must wait for the whole program: a later trip can unstop a carry."""
     unstopped: set[Value] | None = None
     for op, scope in requests_in(program):
-        if op.name != "grad":
+        if op.name not in ("grad", "jvp"):
             continue
         builder.line = op.line
         request = GradientRequest.of(op)
@@ -162,17 +181,31 @@ def check_requests(builder: SourceBuilder, program: Program) -> None:
                 unstopped, _ = unstopped_values(program.body.ops, roots, SIGNATURES)
             require(
                 value in unstopped or value.stop_gradient,
-                f"grad: '{value.name or 'x'}' stops gradients, since no input or parameter "
+                f"{op.name}: '{value.name or 'x'}' stops gradients, since no input or parameter "
                 "reaches it; set its stop_gradient to False to make it a leaf",
             )
-        _check_no_all_sum(request, scope)
+        _check_no_all_sum(op, scope)
+    if {"jvp", "custom_gradient"} <= {op.name for op in program.walk()}:
+        _check_no_custom_rule(builder, program)
     builder.line = 0
 
 
-def _check_no_all_sum(request: GradientRequest, scope: Sequence[Op]) -> None:
+def _check_no_custom_rule(builder: SourceBuilder, program: Program) -> None:
+    for op, crossing in crossings(program).items():
+        builder.line = op.line
+        lines = [crossed.line for crossed in crossing.ops if crossed.name == "custom_gradient"]
+        if op.name == "jvp" and lines:
+            raise Mismatch(
+                f"jvp: a path crosses the @custom_gradient that line {min(lines)} calls, or a "
+                "gradient through it, and its rule is for reverse mode alone"
+            )
+
+
+def _check_no_all_sum(request: Op, scope: Sequence[Op]) -> None:
     # An all_sum that is in the scope, and not in a region of it, belongs to an enclosing block.
     sums = [op for op in scope if op.name == "all_sum"]
     if sums:
-        active = active_values(scope, request, SIGNATURES)
+        active = active_values(scope, GradientRequest.of(request), SIGNATURES)
         crosses = any(active.issuperset((*op.operands, op.result)) for op in sums)
-        require(not crosses, "grad: inside parallel_do it is per place, and cannot cross all_sum")
+        cause = "inside parallel_do it is per place, and cannot cross all_sum"
+        require(not crosses, f"{request.name}: {cause}")

@@ -19,8 +19,9 @@ class Usage(NamedTuple):
 def _stored(nodes: Iterable[ast.AST]) -> Iterator[str]:
     for node in nodes:
         for part in ast.walk(node):
-            if isinstance(part, ast.Name) and isinstance(part.ctx, ast.Store):
-                yield part.id
+            match part:
+                case ast.Name(name, ast.Store()) | ast.Subscript(ast.Name(name), _, ast.Store()):
+                    yield name
 
 
 def is_unroll(node: ast.For) -> bool:
@@ -38,6 +39,7 @@ class Liveness:
             body = self.of_all(node.body)
             reads = body.reads.union(*(free[inner.name] for inner in _helpers(node.body)))
             free[node.name] |= reads.difference(body.assigns, (a.arg for a in node.args.args))
+            free[node.name] |= self.reads(*node.decorator_list)  # A rule is lowered with each call.
         self._free = free
         self._usages.clear()
 
@@ -108,7 +110,8 @@ class Liveness:
                 targets = [item.optional_vars for item in items if item.optional_vars]
                 return self._headed([item.context_expr for item in items], targets, node.body)
             case ast.FunctionDef(name=name):
-                return Usage(self.reads(*node.args.defaults), frozenset([name]), (name,))
+                reads = self.reads(*node.decorator_list, *node.args.defaults)
+                return Usage(reads, frozenset([name]), (name,))
         stored = tuple(dict.fromkeys(_stored([node])))
         updated = stored if isinstance(node, ast.AugAssign) else ()
         return Usage(self.reads(node).union(updated), frozenset(stored), stored)

@@ -1,4 +1,4 @@
-"""Lowers `if`, `while`, `for` and `parallel_do` to ops with regions.
+"""Lowers `if`, `while` and `for` to ops with regions.
 
 A region's results are the names that it assigns and that are live after it. A name that it
 assigns but cannot yield becomes `Unavailable`, so the error stands at the read that needs it.
@@ -12,14 +12,14 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple, TypeAlias
 
-from gradspec import limits
 from gradspec.ir.attributes import is_integer
 from gradspec.ir.builder import OpenBlock
 from gradspec.ir.checks import Mismatch, is_integer_scalar, is_predicate, require
 from gradspec.ir.graph import Block, Reader, State, Value
 from gradspec.ir.types import Type
 from gradspec.language.builder import TooManyOps
-from gradspec.language.expressions import Evaluator, blaming
+from gradspec.language.calls import apply
+from gradspec.language.expressions import Evaluator
 from gradspec.language.liveness import Liveness
 from gradspec.language.terms import Helper, Term, Unavailable, is_literal
 
@@ -30,6 +30,15 @@ _MAX_WAITING_FAULTS = 1000
 
 _NOT_ON_EVERY_PATH = Unavailable("is not assigned on every path that leads here", False)
 _LOCAL = Unavailable("was declared inside a region, and is visible only there")
+
+
+class _Range(NamedTuple):
+    """The header of a `for`."""
+
+    name: str
+    trips: Value
+    start: Term
+    """What is added to the number of each trip to give the index; None for nothing."""
 
 
 class _Merge(NamedTuple):
@@ -44,7 +53,7 @@ def _holds_value(term: Term) -> bool:
     return isinstance(term, Value) or is_literal(term)
 
 
-def _fresh(types: Mapping[str, Type]) -> dict[str, Value]:
+def named_values(types: Mapping[str, Type]) -> dict[str, Value]:
     return {name: Value(type, name) for name, type in types.items()}
 
 
@@ -182,10 +191,26 @@ class RegionLowering(Evaluator):
 
         self._loop("while", node, live | self.liveness.reads(node.test), condition=condition)
 
-    def lower_for(self, node: ast.For, index: str, count: Term, live: Live) -> None:
-        value = self.builder.value(count, "range's count", "i64")
+    def lower_for(self, node: ast.For, index: str, bounds: Sequence[Term], live: Live) -> None:
+        """`range(start, stop)` makes `stop - start` trips, and adds `start` to their numbers."""
+        if len(bounds) == 1:
+            count, start = bounds[0], None
+        else:
+            start, stop = map(self._range_bound, bounds)
+            count = self.operator(ast.Sub(), stop, start)
+        self._loop("for", node, live, counted=_Range(index, self._range_value(count), start))
+
+    def _range_bound(self, term: Term) -> Term:
+        if is_integer(term):
+            return term
+        value = self._range_value(term)
+        is_wide = value.type.dtype == "i64"
+        return value if is_wide else apply(self.builder, "astype", value, Type("i64"))
+
+    def _range_value(self, term: Term) -> Value:
+        value = self.builder.value(term, "range's count", "i64")
         require(is_integer_scalar(value.type), f"range needs an integer scalar, not {value.type}")
-        self._loop("for", node, live, counted=(index, value))
+        return value
 
     def _loop(
         self,
@@ -194,27 +219,30 @@ class RegionLowering(Evaluator):
         live: Live,
         *,
         condition: Callable[[Mapping[str, Value]], list[Block]] = lambda carries: [],
-        counted: tuple[str, Value] | None = None,
+        counted: _Range | None = None,
     ) -> None:
         """Lower the body again with wider carries until what it yields fits them."""
         require(not node.orelse, "a loop has no else")
-        builder, index = self.builder, counted[:1] if counted else ()
+        builder, index = self.builder, [counted.name] if counted else []
         live |= self.liveness.of_all(node.body).reads.difference(index)
         initial = self._yieldable(n for n in self.liveness.of(node).assigns if n in live)
         types = {n: value.type for n, value in initial.items()}
         ragged = {n: builder.lengths[v] for n, v in initial.items() if v in builder.lengths}
 
         def carries() -> dict[str, Value]:
-            values = _fresh(types)
+            values = named_values(types)
             builder.lengths.update((values[n], lengths) for n, lengths in ragged.items())
             return values
 
         while True:
             restore = builder.checkpoint()
             regions = condition(carries())
-            args, indices = carries(), _fresh(dict.fromkeys(index, Type("i64")))
+            args, indices = carries(), named_values(dict.fromkeys(index, Type("i64")))
             region = self._region(name, args | indices, [*indices.values(), *args.values()])
             with region as body, self._deferring() as faults:
+                if counted and counted.start is not None:
+                    builder.line = node.lineno
+                    self.assign(counted.name, apply(builder, "add", body.args[0], counted.start))
                 self.statements(node.body, live)
                 builder.line = node.lineno
                 yielded = {n: self.value_of(n) for n in initial}
@@ -227,66 +255,10 @@ class RegionLowering(Evaluator):
             restore()
         self._raise_first(faults)
         results = carries()
-        operands = [*(counted[1:] if counted else ()), *initial.values()]
+        operands = [*([counted.trips] if counted else []), *initial.values()]
         regions.append(body.close(yielded.values()))
         builder.append(name, operands, results.values(), regions)
         self._leave(node, held_back | results)
-
-    def lower_with(self, node: ast.With, live: Live) -> None:
-        builder = self.builder
-        operands, names, places = self._parallel_header(node)
-        shards = [
-            Value(_shard_type(x.type, places, x in builder.lengths), name)
-            for x, name in zip(operands, names, strict=True)
-        ]
-        bound = dict(zip(names, shards, strict=True))
-        # Lengths are split as any operand is, and the rows follow them.
-        split_by: list[int | None] = [None] * len(operands)
-        for position, x in enumerate(tuple(operands)):
-            if lengths := builder.lengths.get(x):
-                if lengths not in operands:
-                    operands.append(lengths)
-                    shards.append(Value(_shard_type(lengths.type, places, False)))
-                    split_by.append(None)
-                split_by[position] = operands.index(lengths)
-                builder.lengths[shards[position]] = shards[operands.index(lengths)]
-        with self._region("parallel_do", bound, shards) as body:
-            self.statements(node.body, live)
-            parts = self._yieldable(n for n in self.liveness.of(node).assigns if n in live)
-            held_back = self._held_back(node)
-        for name in [name for name, part in parts.items() if part.type.kind == "array"]:
-            held_back[name] = Unavailable("is an array, which cannot leave parallel_do; stack it")
-            del parts[name]
-        results = _fresh({name: _joined_type(part.type, places) for name, part in parts.items()})
-        whole = dict(zip(shards, operands, strict=True))
-        for name, part in parts.items():
-            if part in builder.lengths and builder.lengths[part] in whole:
-                builder.lengths[results[name]] = whole[builder.lengths[part]]
-        attrs = {"places": places, "split_by": tuple(split_by)}
-        regions = [body.close(parts.values())]
-        builder.append("parallel_do", operands, results.values(), regions, **attrs)
-        self._leave(node, held_back | results)
-
-    def _parallel_header(self, node: ast.With) -> tuple[list[Value], list[str], int]:
-        match node.items:
-            case [ast.withitem(ast.Call(ast.Name("parallel_do"), args, keywords), target)]:
-                targets = target.elts if isinstance(target, ast.Tuple | ast.List) else [target]
-            case _:
-                raise Mismatch("the only 'with' is 'with parallel_do(x, places=2) as xs:'")
-        terms = [self.evaluate(arg) for arg in args]
-        settings = {keyword.arg: self.evaluate(keyword.value) for keyword in keywords}
-        names = [target.id for target in targets if isinstance(target, ast.Name)]
-        with blaming("parallel_do"):
-            require(list(settings) == ["places"], "takes one keyword, places")
-            places = settings["places"]
-            fits = is_integer(places) and 0 < places <= limits.MAX_PLACES
-            require(fits, f"'places' must be a literal from 1 to {limits.MAX_PLACES}")
-            named = 0 < len(terms) == len(set(names)) == len(targets)
-            require(named, "needs one name after 'as' for each tensor that it splits")
-            operands = [self.builder.value(term, "what is split") for term in terms]
-            for x in operands:
-                require(x.type.kind == "tensor" and x.type.rank, f"cannot split {x.type}")
-        return operands, names, places
 
 
 def _widened(name: str, carried: Type, yielded: Type) -> Type:
@@ -295,14 +267,3 @@ def _widened(name: str, carried: Type, yielded: Type) -> Type:
         cause = f"'{name}' enters the loop as {carried} and ends a trip as {yielded}"
         raise Mismatch(f"{cause}; rank and dtype must agree")
     return wider
-
-
-def _shard_type(whole: Type, places: int, ragged: bool) -> Type:
-    rows = whole.shape[0]
-    share = None if ragged or rows is None or rows % places else rows // places
-    return Type(whole.dtype, (share, *whole.shape[1:]))
-
-
-def _joined_type(part: Type, places: int) -> Type:
-    rows = part.shape[0] if part.rank else 1
-    return Type(part.dtype, (rows and rows * places, *part.shape[1:]))

@@ -1,42 +1,35 @@
-"""Lowers statements: assignments, flags, declarations, `unroll` and helpers."""
+"""Lowers statements: assignments, flags, declarations and `unroll`."""
 
 from __future__ import annotations
 
 import ast
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from gradspec.errors import suggestion
 from gradspec.ir.attributes import is_integer
 from gradspec.ir.checks import Mismatch, require
+from gradspec.ir.functions import with_named_calls
 from gradspec.ir.graph import Reader, State, Value
 from gradspec.ir.program import Program
 from gradspec.language.builder import annotate
-from gradspec.language.call_counts import CallCounts
 from gradspec.language.declarations import DECLARATIONS
 from gradspec.language.expressions import blaming, not_in_language
-from gradspec.language.liveness import Liveness, is_unroll
-from gradspec.language.regions import Live, RegionLowering
-from gradspec.language.terms import (
-    Helper,
-    Scope,
-    Term,
-    Unavailable,
-    describe,
-    is_literal,
-)
+from gradspec.language.helpers import HelperLowering
+from gradspec.language.indexing import subscript, updated
+from gradspec.language.liveness import Liveness
+from gradspec.language.regions import Live
+from gradspec.language.terms import Helper, Term, describe, is_literal
+
+_ASSIGNABLE = "only a name, name[i, j] and name.stop_gradient can be assigned"
 
 
-class Lowering(RegionLowering):
-    def __init__(self, float_dtype: str) -> None:
-        super().__init__(float_dtype)
-        self.call_counts = CallCounts()
-
+class Lowering(HelperLowering):
     def program(self, tree: ast.Module, outputs: tuple[str, ...], source: str) -> Program:
         builder = self.builder
         self.liveness = Liveness(tree)
         self.statements(tree.body, frozenset(outputs))
         builder.line = 0
-        body = builder.block.close([self._output(name) for name in outputs])
+        body = with_named_calls(builder.block.close([self._output(name) for name in outputs]))
         ragged = {n: builder.lengths[v] for n, v in builder.inputs.items() if v in builder.lengths}
         declared = builder.states, builder.readers, ragged
         return Program(body, builder.inputs, outputs, *declared, source, builder.float_dtype)
@@ -74,6 +67,12 @@ class Lowering(RegionLowering):
                     self._store(target, term)
             case ast.AugAssign(ast.Name(name) as target, op, value):
                 self._store(target, self.operator(op, self.evaluate(target), self.evaluate(value)))
+            case ast.AugAssign(ast.Subscript(ast.Name() as holder, index), op, value):
+                x, indices = self._updatable(holder), self.indices(index)
+                part = self.operator(op, subscript(self.builder, x, indices), self.evaluate(value))
+                self._update(holder, indices, part)
+            case ast.AugAssign():
+                raise Mismatch(_ASSIGNABLE)
             case ast.Expr(ast.Call() as call):
                 self.call(call)
             case ast.Pass() | ast.Expr(ast.Constant(str())):
@@ -89,7 +88,7 @@ class Lowering(RegionLowering):
             case ast.With():
                 self.lower_with(node, live)
             case ast.FunctionDef():
-                self._define(node)
+                self.define(node)
             case ast.Return():
                 raise Mismatch("return must be the last statement of a def, outside any region")
             case _:
@@ -122,8 +121,21 @@ class Lowering(RegionLowering):
                 require(isinstance(term, bool), "stop_gradient must be set to True or False")
                 require(isinstance(value, Value), f"cannot flag {describe(value)}")
                 self.builder.flag(value, term)
+            case ast.Subscript(ast.Name() as holder, index):
+                self._update(holder, self.indices(index), term)
             case _:
-                raise Mismatch("only names and name.stop_gradient can be assigned")
+                raise Mismatch(_ASSIGNABLE)
+
+    def _updatable(self, holder: ast.Name) -> Term:
+        term = self.lookup(holder.id)
+        cause = f"'{holder.id}' is a state; update a read of it, and write that with assign"
+        require(not isinstance(term, State), cause)
+        return term
+
+    def _update(self, holder: ast.Name, indices: Sequence[Term], term: Term) -> None:
+        x = self._updatable(holder)
+        with blaming(f"{holder.id}[...]"):
+            self.assign(holder.id, updated(self.builder, x, indices, term))
 
     def _declare(self, name: str, kind: str, call: ast.Call) -> None:
         form, parameters = DECLARATIONS[kind]
@@ -133,11 +145,15 @@ class Lowering(RegionLowering):
 
     def _for(self, node: ast.For, live: Live) -> None:
         match node:
-            case ast.For(ast.Name(index), ast.Call(ast.Name("range" | "unroll"), [count], [])):
-                lower = self._unroll if is_unroll(node) else self.lower_for
-                lower(node, index, self.evaluate(count), live)
+            case ast.For(ast.Name(index), ast.Call(ast.Name("range"), [_] | [_, _] as bounds, [])):
+                self.lower_for(node, index, [self.evaluate(bound) for bound in bounds], live)
+            case ast.For(ast.Name(index), ast.Call(ast.Name("unroll"), [count], [])):
+                self._unroll(node, index, self.evaluate(count), live)
             case _:
-                raise Mismatch("a for loop is 'for i in range(n):' or 'for i in unroll(n):'")
+                raise Mismatch(
+                    "a for loop is 'for i in range(n):', 'for i in range(start, stop):' "
+                    "or 'for i in unroll(n):'"
+                )
 
     def _unroll(self, node: ast.For, index: str, count: Term, live: Live) -> None:
         require(not node.orelse, "a loop has no else")
@@ -153,39 +169,3 @@ class Lowering(RegionLowering):
                 builder.line = node.lineno
                 builder.afford((builder.work - work) * (count - trip - 1))
         scope.suffix = suffix
-
-    def _define(self, node: ast.FunctionDef) -> None:
-        args = node.args
-        extras = args.vararg, args.kwarg, args.kwonlyargs, args.posonlyargs, node.decorator_list
-        require(not any(extras), "a def takes plain parameters, and no decorator")
-        names = [arg.arg for arg in args.args]
-        require(len(set(names)) == len(names), "a def names a parameter twice")
-        defaults = [self.evaluate(default) for default in args.defaults]
-        named = dict(zip(names[len(names) - len(defaults) :], defaults, strict=True))
-        self.assign(node.name, Helper(node, self.scope, named))
-
-    def inline(self, helper: Helper, arguments: Mapping[str, Term]) -> Term:
-        builder, node = self.builder, helper.node
-        require(node not in self.scope.calls, f"'{node.name}' calls itself; helpers cannot recurse")
-        builder.afford(self.call_counts.least(helper))
-        builder.spend()  # A call that emits nothing still takes time.
-        # As in Python, a name that the helper assigns is its own from the start.
-        unassigned = Unavailable(f"is read before '{node.name}' assigns it", outlasts_region=False)
-        names: dict[str, Term] = dict.fromkeys(self.liveness.of_all(node.body).assigns, unassigned)
-        prefix = f"{node.name}.{builder.calls[node.name]}."
-        builder.calls[node.name] += 1
-        caller, line = self.scope, builder.line
-        self.scope = Scope(
-            {**names, **arguments}, helper.scope, prefix, calls=(*caller.calls, node)
-        )
-        *body, last = node.body
-        with builder.nested():
-            if isinstance(last, ast.Return):
-                self.statements(body, self.liveness.reads(last))
-                builder.line = last.lineno
-                returned = last.value and self.evaluate(last.value)
-            else:
-                self.statements(node.body, frozenset())
-                returned = None
-        self.scope, builder.line = caller, line
-        return returned

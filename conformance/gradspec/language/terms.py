@@ -28,6 +28,13 @@ class Helper:
     node: ast.FunctionDef
     scope: Scope
     defaults: dict[str, Term]
+    op: str | None = None
+    """The op that a call of it becomes. Without a decorator there is none, and it is inlined."""
+    rule: Helper | None = None
+
+    @property
+    def parameters(self) -> dict[str, Term]:
+        return {arg.arg: REQUIRED for arg in self.node.args.args} | self.defaults
 
 
 @dataclass(frozen=True)
@@ -88,7 +95,9 @@ _DESCRIPTIONS: dict[type, str] = {
     Normal: "an initialiser",
     Optimizer: "an optimizer",
     list: "a list",
+    slice: "a slice",
     type(None): "None",
+    type(...): "'...'",
 }
 
 
