@@ -24,6 +24,7 @@ COMMANDS = {
     "record": "fill in missing expected values from the oracle",
     "report": "build a static site from results",
     "show": "print a case's IR",
+    "triage": "group a run's failures by likely cause",
     "verify": "check expected values against the oracle and finite differences",
 }
 

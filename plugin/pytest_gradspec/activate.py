@@ -14,6 +14,7 @@ import pytest
 from pytest_gradspec.benchmarks import BenchmarkCollection, BenchmarkExecution, BenchmarkRecorder
 from pytest_gradspec.collection import Collection
 from pytest_gradspec.execution import Execution
+from pytest_gradspec.folding import Folding
 from pytest_gradspec.html_report import HtmlReport
 from pytest_gradspec.nest import NestSummary
 from pytest_gradspec.nodes import CHECK
@@ -39,7 +40,8 @@ def activate(config: pytest.Config) -> None:
     config.pluginmanager.register(collection, "gradspec-collection")
     config.pluginmanager.register(execution, "gradspec-execution")
     if not is_xdist_worker(config):
-        config.pluginmanager.register(recorder(), "gradspec-recorder")
+        config.pluginmanager.register(recording := recorder(), "gradspec-recorder")
+        config.pluginmanager.register(Folding(recording), "gradspec-folding")
         config.pluginmanager.register(NestSummary(), "gradspec-nest")
 
 

@@ -21,7 +21,7 @@ from gradspec.harness.environment import describe_backend, describe_environment
 from gradspec.harness.judge import item_features, item_of, job_for, judge
 from gradspec.harness.runner import Runner, StartupError
 from gradspec.results.explain import explain
-from gradspec.results.records import Attempt, Result
+from gradspec.results.records import ACCEPTED, Attempt, Result
 from gradspec.suite import SUITE_VERSION
 from gradspec.text import printable
 from gradspec.worker.job import START_UP, Failure, Observation
@@ -109,7 +109,7 @@ class Execution:
             if result.unexpected:  # What the expectations admit does not use up the reruns.
                 self.reruns -= 1
         if self.settings.update and result.unexpected and self._can_be_listed(result):
-            known = None if result.status == "passed" else "accepted by --gradspec-update"
+            known = None if result.status == "passed" else ACCEPTED
             result = result.model_copy(update={"unexpected": None, "known": known})
         item.stash[RESULT] = result
         item.add_report_section("call", "stdout", "" if result.output else observation.output)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shlex
 import time
 from collections.abc import Generator, Iterator, Sequence
 from datetime import UTC, datetime
@@ -16,6 +17,8 @@ from gradspec.errors import LoadError, suggestion
 from gradspec.expectations.accept import accept
 from gradspec.expectations.file import NAMES
 from gradspec.harness.environment import describe_backend
+from gradspec.results.causes import Cause, causes
+from gradspec.results.explain import list_causes
 from gradspec.results.records import Coverage, Environment, Result, Run, SuiteRecord, write_results
 from gradspec.results.scores import format_scores
 from gradspec.suite import SUITE_VERSION, case_names, suite_hash, suite_root
@@ -27,6 +30,7 @@ from pytest_gradspec.settings import Settings, is_idle
 
 CHECKPOINT_SECONDS = 5.0
 SHOWN_NAMES = 20
+SHOWN_CAUSES = 15
 
 
 class Recorder:
@@ -35,6 +39,8 @@ class Recorder:
         self.settings = settings
         self.run: Run | None = None
         """The finished run, once `pytest_sessionfinish` has been called."""
+        self.causes: list[Cause] = []
+        """Those of its unexpected results."""
         self._results: dict[str, Result] = {}
         self._selected: Sequence[str] = ()
         self._context: Context | None = None
@@ -95,6 +101,7 @@ class Recorder:
         ended |= session.exitstatus == pytest.ExitCode.NO_TESTS_COLLECTED
         whole = all(id in self._results for id in self._selected)
         self.run = run = self._snapshot(complete=ended and whole and self._error is None)
+        self.causes = causes((result for result in run.results if result.unexpected), run.results)
         try:
             self._save(run)
             if self.settings.update:
@@ -119,6 +126,11 @@ class Recorder:
                 lines += ["", f"{title} ({len(names)}):", *(f"  {name}" for name in shown)]
                 if len(shown) < len(names):
                     lines.append("  ... (-v lists them all)")
+        if sum(len(cause.results) for cause in self.causes) > 1:
+            lines += ["", *list_causes(self.causes, None if verbose else SHOWN_CAUSES)]
+        if any(cause.example.status not in ("passed", "unsupported") for cause in self.causes):
+            flags = shlex.join(self.settings.spec.command_arguments())
+            lines.append(f"to shrink a failure: gradspec reduce ID {flags} --out small.yaml")
         for line in (*lines, *self._notes):
             terminalreporter.line(printable(line))
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import shlex
 from argparse import Namespace
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -31,6 +32,7 @@ class Settings:
     """The value of the flag, as it was typed."""
     update: bool
     nest: bool
+    debugs: bool
     json: Path | None
     html: Path | None
     shard: tuple[int, int] | None
@@ -42,7 +44,7 @@ class Settings:
     def of(config: pytest.Config) -> Settings:
         option = config.option
         spec = backend_spec(option, "gradspec_")
-        if config.getoption("usepdb", False):
+        if debugs := config.getoption("usepdb", False):
             spec = replace(spec, isolation="none")
         return Settings(
             spec,
@@ -50,6 +52,7 @@ class Settings:
             expectations=option.gradspec_expectations,
             update=option.gradspec_update,
             nest=option.gradspec_nest,
+            debugs=debugs,
             json=_output_path(config, "json"),
             html=_output_path(config, "html"),
             shard=option.gradspec_shard,
@@ -63,6 +66,21 @@ class Settings:
             raise pytest.UsageError("--gradspec-update needs an expectations file to write")
         if self.update and self.nest:
             raise pytest.UsageError("--gradspec-update records plain runs; drop --gradspec-nest")
+        if self.debugs and self.spec.python:
+            raise pytest.UsageError(_how_to_debug(self.spec))
+
+
+def _how_to_debug(spec: BackendSpec) -> str:
+    python = shlex.quote(str(spec.python))
+    flags = shlex.join(replace(spec, isolation="worker").command_arguments())
+    return (
+        f"--pdb needs the engine in pytest's own process, but it runs in {python}.\n"
+        "Write the failure as a script in the engine's API, and debug that with pdb or gdb:\n"
+        f"    gradspec repro ID {flags} --out bug.py\n"
+        f"    {python} -m pdb bug.py\n"
+        "Or install gradspec beside the engine, and drop --gradspec-python:\n"
+        f"    {python} -m pytest {shlex.quote(f'--backend={spec.name}')} --pdb ID"
+    )
 
 
 def _output_path(config: pytest.Config, flag: str) -> Path | None:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from enum import Enum
 from statistics import median
 
+from gradspec.results.causes import Cause, causes
 from gradspec.results.records import Coverage, Result, Run
 from gradspec_reports import slowdowns
 from gradspec_reports.history import Entry, Summary
@@ -62,6 +63,8 @@ class Comparison:
     old: Summary | None
     changes: Sequence[Change]
     notes: Sequence[str]
+    results: Sequence[Result] = ()
+    """Those of the new run."""
 
     @property
     def title(self) -> str:
@@ -81,6 +84,11 @@ class Comparison:
                 heading += f", {failing} not passing"
             if group:
                 yield kind, heading, group
+
+    def causes(self, changes: Iterable[Change]) -> list[Cause]:
+        """Those of the changed items that fail in the new run, by likely cause."""
+        keys = {change.key for change in changes if change.failing}
+        return causes((result for result in self.results if result.key in keys), self.results)
 
 
 def compare(entries: Sequence[Entry]) -> Comparison:
@@ -105,7 +113,7 @@ def compare(entries: Sequence[Entry]) -> Comparison:
         summaries = [entry.summary for entry in entries]
         changes += speed_changes(summaries)
         notes += _unjudged(summaries, last.load())
-    return Comparison(new, before.summary if before else None, changes, notes)
+    return Comparison(new, before.summary if before else None, changes, notes, last.load().results)
 
 
 def verdict(comparisons: Iterable[Comparison]) -> str:

@@ -4,10 +4,16 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from typing import TypeAlias
 
+from gradspec.results.causes import Cause
 from gradspec_reports.changes import Change, Comparison, Kind, verdict
 from gradspec_reports.units import moment
 
+Row: TypeAlias = tuple[str, ...]
+
+FEW_CHANGES = 5
+"""Up to this many of one kind are listed one by one. More are grouped by likely cause."""
 SHOWN_CHANGES = 20
 LINE_LENGTH = 300
 MARKS = {"bad": "✗", "warn": "!", "good": "✓", "plain": "·"}
@@ -20,7 +26,7 @@ def as_text(comparisons: Sequence[Comparison], *, verbose: bool = False) -> str:
         lines += [f"  {_line(note)}" for note in comparison.notes]
         for kind, heading, shown, hidden in _groups(comparison, verbose):
             lines.append(f"  {MARKS[kind.tone]} {heading}")
-            lines += [f"      {'  '.join(map(_line, parts))}" for parts in _rows(shown)]
+            lines += [f"      {'  '.join(map(_line, parts))}" for parts in shown]
             if hidden:
                 lines.append(f"      and {hidden} more; -v lists them")
     return "\n".join([*lines, "", verdict(comparisons)])
@@ -36,7 +42,7 @@ def as_markdown(comparisons: Sequence[Comparison], *, verbose: bool = False) -> 
             lines.append(
                 f"  - {MARKS[kind.tone]} " + (f"**{heading}**" if kind.tone == "bad" else heading)
             )
-            lines += [f"    - {' '.join(map(_code, parts))}" for parts in _rows(shown)]
+            lines += [f"    - {' '.join(map(_code, parts))}" for parts in shown]
             if hidden:
                 lines.append(f"    - and {hidden} more")
     return "\n".join(lines)
@@ -51,13 +57,26 @@ def _state(comparison: Comparison) -> str:
     return "; ".join([*parts, since if comparison.changes else f"no change {since}"])
 
 
-def _groups(comparison: Comparison, verbose: bool) -> Iterator[tuple[Kind, str, list[Change], int]]:
+def _groups(comparison: Comparison, verbose: bool) -> Iterator[tuple[Kind, str, list[Row], int]]:
+    """Each kind of change with its heading, its rows, and how many changes those leave out."""
     for kind, heading, changes in comparison.groups():
-        shown = changes if verbose else changes[:SHOWN_CHANGES]
-        yield kind, heading, shown, len(changes) - len(shown)
+        rows: list[Row] = []
+        if not verbose and len(changes) > FEW_CHANGES:
+            causes = comparison.causes(changes)
+            rows = [_cause_row(cause) for cause in causes[:SHOWN_CHANGES]]
+            grouped = {result.key for cause in causes[:SHOWN_CHANGES] for result in cause.results}
+            changes = [change for change in changes if change.key not in grouped]
+        shown = changes if verbose else changes[: SHOWN_CHANGES - len(rows)]
+        yield kind, heading, [*rows, *_rows(shown)], len(changes) - len(shown)
 
 
-def _rows(changes: Sequence[Change]) -> Iterator[tuple[str, ...]]:
+def _cause_row(cause: Cause) -> Row:
+    others = f" and {len(cause.results) - 1} like it" if len(cause.results) > 1 else ""
+    site = f" (in {cause.site})" if cause.site and not cause.known else ""
+    return cause.example.key + others, cause.title + site
+
+
+def _rows(changes: Sequence[Change]) -> Iterator[Row]:
     for change in changes:
         if change.key:
             yield change.key, change.detail

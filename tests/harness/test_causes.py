@@ -11,9 +11,14 @@ from gradspec.case import Expected
 from gradspec.casefile import load_text
 from gradspec.harness.compare import compare
 from gradspec.harness.judge import job_for, judge
+from gradspec.results.causes import causes
 from gradspec.results.explain import explain
+from gradspec.results.records import UNEXPLAINED, Raised
 from gradspec.worker import channel
 from gradspec.worker.observe import Host, observe
+from gradspec_cli.main import main
+from made_runs import made_run, result, saved
+from plugin_runs import case, run, write_cases
 
 CASE = """
 c:
@@ -41,11 +46,11 @@ class Answering(gradspec.Backend, gradspec.Executable):
 
 
 def result_of(answer):
-    (case,) = load_text(CASE, "c.yaml")
+    (loaded,) = load_text(CASE, "c.yaml")
     host = Host()
     host.backend = Answering(answer)
-    seen = channel.decode(channel.encode(observe(host, job_for(case, case.variants[0]))))
-    return judge(case, case.variants[0], seen)
+    seen = channel.decode(channel.encode(observe(host, job_for(loaded, loaded.variants[0]))))
+    return judge(loaded, loaded.variants[0], seen)
 
 
 def engine_kernel():
@@ -58,15 +63,15 @@ def test_a_translated_error_keeps_the_engines_stack(kind):
         with translating([Refusal("Expecting", kind, "no rule")]):
             engine_kernel()
 
-    result = result_of(adapter)
-    raised = result.raised
+    seen = result_of(adapter)
+    raised = seen.raised
     assert (raised.type, raised.site) == ("JSONDecodeError", f"{__name__}:engine_kernel")
-    assert any("in engine_kernel" in frame for frame in result.frames)
-    assert "translated from the engine's JSONDecodeError (Expecting value" in explain(result)
+    assert any("in engine_kernel" in frame for frame in seen.frames)
+    assert "translated from the engine's JSONDecodeError (Expecting value" in explain(seen)
 
 
 @pytest.mark.parametrize(
-    ("wrong", "present", "absent"),
+    ("names", "present", "absent"),
     [
         (["y"], {"exp"}, {"gradient", "relu", "state"}),
         (["dx"], {"gradient", "relu"}, {"exp", "state"}),
@@ -74,8 +79,8 @@ def test_a_translated_error_keeps_the_engines_stack(kind):
         (["dx", "y"], {"exp"}, {"gradient"}),
     ],
 )
-def test_the_suspects_are_what_the_wrong_value_needs(wrong, present, absent):
-    suspects = set(result_of(lambda: RIGHT | dict.fromkeys(wrong, 5)).suspects)
+def test_the_suspects_are_what_the_wrong_value_needs(names, present, absent):
+    suspects = set(result_of(lambda: RIGHT | dict.fromkeys(names, 5)).suspects)
     assert present <= suspects and not absent & suspects
 
 
@@ -92,3 +97,99 @@ def test_the_suspects_are_what_the_wrong_value_needs(wrong, present, absent):
 )
 def test_the_manner_of_a_difference(actual, manner):
     assert compare(Expected("f32", np.array([1.0, 2.0])), np.float32(actual)).manner == manner
+
+
+def wrong(name, *features, **fields):
+    return result(name, "wrong", features=("add", *features), **fields)
+
+
+def error(name, site, **fields):
+    return result(name, "error", raised=Raised(type="KeyError", site=site, gist="'_'"), **fields)
+
+
+def grouped(failures, *passing):
+    passes = [result(f"p{k}", features=("add", *names)) for k, names in enumerate(passing * 9)]
+    found = causes(failures, [*failures, *passes])
+    return [(cause.title, [each.name for each in cause.results]) for cause in found]
+
+
+def test_errors_go_by_where_they_were_raised_and_known_failures_by_their_reason():
+    failures = [
+        error("alone", "engine:load", message="KeyError: 'x1'"),
+        error("large", "engine:fuse", message="KeyError: 'x1'", size=9),
+        error("small", "engine:fuse", message="KeyError: 'y2'", size=2, known=UNEXPLAINED),
+        error("listed", "engine:fuse", size=5, known="Fusion forgets names."),
+    ]
+    assert grouped(failures) == [
+        ("KeyError: '_'", ["small", "large"]),
+        ("KeyError: '_'", ["alone"]),
+        ("Fusion forgets names.", ["listed"]),
+    ]
+
+
+def test_wrong_values_go_by_what_the_passes_lack():
+    failures = [
+        wrong("a", "while", "state", "exp"),
+        wrong("b", "while", "state", "log"),
+        wrong("c", "while", "state", "pow", suspects=("pow",)),
+    ]
+    assert grouped(failures, ["while", "exp"], ["state", "log"]) == [
+        ("a wrong value with state, while", ["a", "b"]),
+        ("a wrong value with pow", ["c"]),
+    ]
+
+
+def test_without_passes_a_failure_joins_only_a_smaller_one_whose_features_it_has():
+    failures = [
+        wrong("a", "if", size=1),
+        wrong("b", "if", "for", size=3),
+        wrong("c", "for", size=2),
+    ]
+    assert [names for _, names in grouped(failures)] == [["a", "b"], ["c"]]
+
+
+def test_older_results_go_by_their_message():
+    failures = [
+        result(name, "error", message=f"{name[:-1]}: at {name}") for name in ["A1", "A2", "B3"]
+    ]
+    assert grouped(failures) == [("A: at _", ["A1", "A2"]), ("B: at _", ["B3"])]
+
+
+def test_a_long_run_prints_one_failure_for_each_cause(pytester, capsys):
+    doubled_wrongly = [case(f"off_{k}", op="x * 3" + " * 1" * (6 - k)) for k in range(6)]
+    write_cases(pytester, *doubled_wrongly, case("raising", op="-x"), case("fine"))
+    (pytester.path / "odd.py").write_text(
+        "from numpy_backend import Tiny\n"
+        "class Odd(Tiny):\n"
+        "    def compile(self, program):\n"
+        "        assert 'negative' not in program.features\n"
+        "        return super().compile(program)\n"
+    )
+    brief, whole = (run(pytester, "mine.yaml", *v, backend="odd.py:Odd") for v in ([], ["-v"]))
+    assert (brief.text.count("\nprogram:"), whole.text.count("\nprogram:")) == (2, 7)
+    brief.assert_outcomes(failed=7, passed=1)
+    assert "1. 6 items: a wrong value" in brief.text and "odd:compile" in brief.text.replace(
+        "_", ""
+    )
+    assert "smallest: mine.yaml::off_5[f32]" in brief.text and "and 5 more" in brief.text
+
+    capsys.readouterr()
+    results = str(pytester.path / "results.json")
+    assert main(["triage", results, "--cause=2"]) == 0
+    shown = capsys.readouterr().out
+    assert "y = -x" in shown and "off_5" not in shown
+    assert main(["triage", results, "--cause=3"]) == 2
+
+
+def test_compare_groups_many_new_failures(tmp_path, capsys):
+    old = saved(made_run(*(result(f"c{k}") for k in range(8))), tmp_path / "old.json")
+    broken = (error(f"c{k}", "engine:fuse", size=9 - k, unexpected="error") for k in range(8))
+    new = saved(made_run(*broken, night=1), tmp_path / "new.json")
+    assert main(["compare", old, new]) == 1
+    shown = capsys.readouterr().out
+    assert "c7[f32] and 7 like it  KeyError: '_' (in engine:fuse)" in shown and "c0" not in shown
+
+
+def test_pdb_says_how_to_debug_in_another_interpreter(pytester):
+    outcome = run(pytester, "--pdb", "--gradspec-python=other/python")
+    assert outcome.ret == 4 and "other/python -m pdb bug.py" in outcome.text

@@ -17,11 +17,10 @@ from gradspec.expectations.file import ExpectationsFile, Known, Listing, as_list
 from gradspec.expectations.gate import Gate
 from gradspec.expectations.patterns import Pattern, fits, is_glob, matches
 from gradspec.expectations.written import SELECTORS, WrittenEntry
-from gradspec.results.records import Coverage, Result, Run
+from gradspec.results.records import UNEXPLAINED, Coverage, Result, Run
 from gradspec.worker.job import START_UP
 
 FILE = "the expectations file"
-UNEXPLAINED = "Not yet explained."
 MAX_REASON = 160
 
 

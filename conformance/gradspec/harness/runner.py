@@ -48,12 +48,18 @@ class BackendSpec:
 
     def pytest_arguments(self, *, alias: bool = False) -> list[str]:
         """The flags that say the same to pytest. Defaults are left out."""
+        backend, *others = (flag.removeprefix("--") for flag in self.command_arguments())
+        prefix = "--" if alias else "--gradspec-"
+        return [prefix + backend, *(f"--gradspec-{flag}" for flag in others)]
+
+    def command_arguments(self) -> list[str]:
+        """The same for the gradspec command."""
         default = BackendSpec(self.name)
         changed = [name for name in SPEC_FLAGS if getattr(self, name) != getattr(default, name)]
         return [
-            f"--backend={self.name}" if alias else f"--gradspec-backend={self.name}",
-            *(f"--gradspec-{name.replace('_', '-')}={getattr(self, name)}" for name in changed),
-            *(f"--gradspec-option={key}={value}" for key, value in self.options.items()),
+            f"--backend={self.name}",
+            *(f"--{name.replace('_', '-')}={getattr(self, name)}" for name in changed),
+            *(f"--option={key}={value}" for key, value in self.options.items()),
         ]
 
 

@@ -4,11 +4,14 @@ from __future__ import annotations
 
 import itertools
 import textwrap
+from collections.abc import Sequence
 
+from gradspec.results.causes import Cause
 from gradspec.results.records import Difference, Result
-from gradspec.text import printable
+from gradspec.text import one_line, printable
 
 BRIEF_FRAMES = 3
+TITLE_LENGTH = 200
 BRIEF_OUTPUT_LINES = 20
 NOT_ALONE = (
     "a fresh worker gave another outcome: it is flaky, or an earlier case corrupts the process;\n"
@@ -59,6 +62,33 @@ def headline(result: Result) -> str:
     return printable(
         ": ".join(filter(None, [result.unexpected or result.outcome, result.headline]))
     )
+
+
+def list_causes(causes: Sequence[Cause], most: int | None = None) -> list[str]:
+    failures = sum(len(cause.results) for cause in causes)
+    lines = [f"{_counted(failures, 'failure')}, by likely cause:"]
+    for number, cause in enumerate(causes[:most], 1):
+        lines += describe_cause(number, cause)
+    if hidden := causes[most:] if most else ():
+        items = _counted(sum(len(cause.results) for cause in hidden), "item")
+        lines.append(f"     and {items} of {_counted(len(hidden), 'more cause')}; -v lists them")
+    return lines
+
+
+def describe_cause(number: int, cause: Cause) -> list[str]:
+    example = cause.example
+    title = textwrap.shorten(f"known: {cause.title}" if cause.known else cause.title, TITLE_LENGTH)
+    details = [
+        f"raised in {cause.site}" if cause.site else "",
+        f"passing items with these features: {cause.passing}" if cause.features else "",
+        f"smallest: {example.id} ({_counted(len(example.program.splitlines()), 'line')})",
+    ]
+    heading = f"{number:>3}. {_counted(len(cause.results), 'item')}: {title}"
+    return [one_line(line) for line in (heading, *(f"     {d}" for d in details if d))]
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'' if count == 1 else 's'}"
 
 
 def _raised_at(result: Result) -> str:

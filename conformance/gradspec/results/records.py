@@ -33,6 +33,10 @@ MANNERS = {
 }
 """The ways in which a result can be wrong."""
 
+UNEXPLAINED = "Not yet explained."
+ACCEPTED = "accepted by --gradspec-update"
+"""What stands for the reason of a known failure until someone gives it one."""
+
 AUTODIFF = "autodiff"
 """The emulation by which the reference engine differentiates a program for the backend."""
 

@@ -44,7 +44,12 @@ def site_of(error: BaseException) -> str:
     It holds no path and no line number, so that it is the same on any machine.
     """
     frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__) if _is_theirs(frame)]
-    return f"{frames[-1].f_globals['__name__']}:{frames[-1].f_code.co_name}" if frames else ""
+    if not frames:
+        return ""
+    names, code = frames[-1].f_globals, frames[-1].f_code
+    # An adapter that is a lone file is imported under a name that depends on its path.
+    module = names["__name__"] if names.get("__package__") else Path(code.co_filename).stem
+    return f"{module}:{code.co_name}"
 
 
 def _is_theirs(frame: FrameType) -> bool:
