@@ -18,7 +18,7 @@ from gradspec.adapting.replay import outline_gradients
 from gradspec.adapting.rewriter import Rewriter
 from gradspec.analysis.aliases import view_bases
 from gradspec.analysis.effects import written_states
-from gradspec.analysis.paths import active_values, differentiated_values, requests_inner_leaf
+from gradspec.analysis.paths import differentiated_values, requests_inner_leaf
 from gradspec.errors import Crashed
 from gradspec.ir.signature import Operand, Signature
 from gradspec.ir.types import numpy_dtype
@@ -32,7 +32,6 @@ __all__ = [
     "Refusal",
     "Rewriter",
     "Signature",
-    "active_values",
     "buffer_arrays",
     "differentiated_values",
     "expand_minimize",

@@ -150,11 +150,12 @@ def _is_crossed(op: Op, active: set[Value]) -> bool:
     return not active.isdisjoint(op.results) and not active.isdisjoint((*op.operands, *yielded))
 
 
-def differentiated_values(program: Program) -> set[Value]:
-    """The values that some gradient passes through, for an engine whose users must mark them."""
+def differentiated_values(program: Program, by: Op | None = None) -> set[Value]:
+    """The values that some gradient passes through, or that of the gradient op `by`."""
     return {
         value
         for op, scope in requests_in(program)
+        if by is None or op is by
         for value in active_values(scope, GradientRequest.of(op), program.signatures)
     }
 

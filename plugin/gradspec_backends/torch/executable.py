@@ -52,6 +52,11 @@ REFUSALS = (
         Unsupported,
         "tracing needs a size that only the run gives",
     ),
+    Refusal(
+        "pad should be at most half of effective kernel size",
+        Unsupported,
+        "a pool's padding may be at most half of its kernel",
+    ),
 )
 
 

@@ -15,7 +15,7 @@ from typing import Any
 import torch
 
 from gradspec import Block, GradientRequest, Op, Program, Value, Walker
-from gradspec.adapting import active_values
+from gradspec.adapting import differentiated_values
 from gradspec_backends.torch import runtime
 from gradspec_backends.torch.memory import Memory
 from gradspec_backends.torch.ops import DTYPES, OPERATORS, OPS
@@ -253,7 +253,7 @@ class Writer(Walker):
     def lower_grad(self, op: Op) -> Sequence[Code]:
         request = GradientRequest.of(op)
         targets, wrt, seeds = map(self.get, (request.targets, request.wrt, request.seeds))
-        return self._gradients(op, targets, wrt, seeds, not self._is_connected(request))
+        return self._gradients(op, targets, wrt, seeds, not self._is_connected(op))
 
     lower_append_backward = lower_grad
 
@@ -281,15 +281,16 @@ class Writer(Walker):
             words.append("create_graph=True" if differentiated else "retain_graph=True")
         return self.out.unpack(f"gradients({', '.join(words)})", len(op.results))
 
-    def _is_connected(self, request: GradientRequest) -> bool:
+    def _is_connected(self, op: Op) -> bool:
         """Whether autograd must find every requested value and target on a path.
 
         A path through an earlier gradient promises nothing, since that gradient may be a constant.
         """
-        if any(op.attrs.get("skip_single") for op in self.program.walk()):
+        ops = list(self.program.walk())
+        if any(other.attrs.get("skip_single") for other in ops):
             return False  # Such a batch_norm leaves out its scale and bias at one batch size.
-        active = active_values(self.program.body.ops, request, self.signatures)
-        gradients = (v for op in self.program.walk() if op.name in REQUESTS for v in op.results)
+        request, active = GradientRequest.of(op), differentiated_values(self.program, by=op)
+        gradients = (value for other in ops if other.name in REQUESTS for value in other.results)
         return active.issuperset((*request.wrt, *request.targets)) and active.isdisjoint(gradients)
 
 
