@@ -70,7 +70,11 @@ class TorchExecutable(PureExecutable):
 
     def build(self, program: Program) -> Callable[..., Sequence[Any]]:
         features = self.program.features
-        if not features.isdisjoint(REPLAYED):
+        if "jvp" in features:  # torch.func.jvp takes a function, in which gradients are its own.
+            program = outline_gradients(program)
+            if "grad_of_intermediate" in features:
+                self._emulations["grad_of_intermediate"] = REPLAYED["no_grad"]
+        elif not features.isdisjoint(REPLAYED):
             program = outline_gradients(
                 program, lambda request, depth: bool(depth or request.no_grad)
             )

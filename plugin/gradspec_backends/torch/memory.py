@@ -1,11 +1,15 @@
-"""Which tensors must be copied before torch's regions accept them."""
+"""Which tensors must be copied, before a region takes them or an update overwrites them."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Iterator
 
 from gradspec import Block, Program, Value
 from gradspec.adapting import view_bases
+
+UNSAVED = ("add", "subtract", "multiply", "matmul", "concat", "identity", "full", "index_update")
+"""Ops that give a new tensor, which autograd does not save for their backward."""
 
 
 class Memory:
@@ -15,6 +19,9 @@ class Memory:
         self._bases = view_bases(program)
         self.strided: set[Value] = set()
         """The views that may have gaps, repeats or an offset in their memory."""
+        regions = (region for op in program.walk() for region in op.regions)
+        self.spare = {value for block in (program.body, *regions) for value in _spare(block)}
+        """The tensors that their one user may overwrite."""
         for op in program.walk():
             if not program.signatures[op.name].view:
                 continue
@@ -39,3 +46,11 @@ class Memory:
         was_free = base not in taken
         taken.add(base)
         return was_free
+
+
+def _spare(block: Block) -> Iterator[Value]:
+    uses = Counter(value for op in block.ops for value in op.uses())
+    uses.update(block.results)
+    made = {op.result for op in block.ops if op.name in UNSAVED}
+    updated = (op.operands[0] for op in block.ops if op.name == "index_update")
+    return (x for x in updated if x in made and uses[x] == 1 and x.stop_gradient is None)

@@ -99,6 +99,19 @@ def static_slice(x: Tensor, slices: Sequence[tuple[int | None, ...]]) -> Tensor:
     return x[(*chosen, ...)]
 
 
+def index_update(
+    x: Tensor, value: Tensor, indices: Sequence[Tensor], slices: Sequence[Any]
+) -> Tensor:
+    """The form that writes nothing in place."""
+    positions = torch.arange(x.numel(), device=x.device).reshape(x.shape)
+    axes = [axis for axis, bounds in enumerate(slices) if bounds is None]
+    for axis, index in zip(axes[::-1], indices[::-1], strict=True):
+        positions = take(positions, index, axis)
+    positions = static_slice(positions, [bounds for bounds in slices if bounds is not None])
+    values = value.expand(positions.shape).flatten()
+    return x.flatten().index_put((positions.flatten(),), values).reshape(x.shape)
+
+
 def arange(start: Tensor, stop: Tensor, step: Tensor, size: int | None = None) -> Tensor:
     """torch's own refuses the bounds of an empty range."""
     if size is None:
@@ -181,6 +194,10 @@ OPS: dict[str, Callable[..., Any]] = {
     "take": take,
     "take_along_axis": lambda x, indices, axis: x.take_along_dim(indices.long(), axis),
     "slice": static_slice,
+    "index_update": index_update,
+    "boolean_mask": lambda x, mask: x[mask],
+    "sort": lambda x, axis, descending: x.sort(dim=axis, descending=descending, stable=True)[0],
+    "argsort": lambda x, axis, descending: x.argsort(dim=axis, descending=descending, stable=True),
     "full": lambda fill_value, shape: fill_value.expand(shape).clone(),
     "dynamic_full": lambda fill, sizes, shape: fill.expand(_whole_shape(shape, sizes)).clone(),
     "dynamic_reshape": lambda x, sizes, shape: x.reshape(_whole_shape(shape, sizes)),

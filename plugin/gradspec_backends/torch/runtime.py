@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, TypeAlias
 
 import torch
 from torch import Tensor
 from torch._higher_order_ops import scan as torch_scan  # torch's docs import it from here.
+from torch.utils.checkpoint import checkpoint as checkpoint
+
+Bounds: TypeAlias = tuple[int | None, int | None, int | None]
 
 
 def while_loop(
@@ -30,6 +33,37 @@ def scan(
 ) -> Any:
     """A trip for each of `indices`. Only the carries come out, so nothing is stacked."""
     return torch_scan(lambda carry, i: (trip(i, *carry, *captured), ()), carries, indices)[0]
+
+
+class CustomGradient(torch.autograd.Function):
+    """A subclass has the `forward`, and a `backward` that finds the results and then the inputs."""
+
+    generate_vmap_rule = True
+
+    @staticmethod
+    def setup_context(ctx: Any, inputs: Sequence[Tensor], output: Sequence[Tensor]) -> None:
+        ctx.save_for_backward(*output, *inputs)
+
+
+def set_item(
+    x: Tensor, value: Tensor, indices: Sequence[Tensor | int], slices: Sequence[Bounds | None]
+) -> Tensor:
+    """`x[index] = value`, where `slices` has None for each axis that takes one of `indices`."""
+    axes = [axis for axis, bounds in enumerate(slices) if bounds is None]
+    # torch would read a tensor of rank 0 as a number, which a trace does not know.
+    index: list[Any] = [i if isinstance(i, int) else i.reshape(1) for i in indices]
+    spans = [
+        range(*slice(*bounds).indices(size)) if (bounds[2] or 1) < 0 else slice(*bounds)
+        for bounds, size in zip(slices, x.shape, strict=True)
+        if bounds is not None
+    ]
+    for axis, span in enumerate(spans, -len(spans)):
+        if isinstance(span, range):  # torch has no negative step, so the value is flipped.
+            value = value.flip(axis) if value.ndim >= -axis else value
+            span = slice(span[-1], span[0] + 1, -span.step) if span else slice(0)
+        index.append(span)
+    x.movedim(axes, list(range(len(axes))))[tuple(index)] = value
+    return x
 
 
 def differentiable(x: Tensor) -> Tensor:
@@ -67,9 +101,18 @@ def _where_connected(
 def functional_gradients(
     function: Callable[..., Sequence[Tensor]], primals: Sequence[Tensor], seeds: Sequence[Tensor]
 ) -> list[Tensor]:
-    """For a region, where `torch.autograd.grad` may not be called."""
+    """For what torch traces, where `torch.autograd.grad` may not be called."""
     found = torch.func.vjp(function, *primals)[1](tuple(seeds))
     return [_own(gradient, x) for gradient, x in zip(found, primals, strict=True)]
+
+
+def tangents(
+    function: Callable[..., Sequence[Tensor]], primals: Sequence[Tensor], seeds: Sequence[Tensor]
+) -> list[Tensor]:
+    """`torch.func.jvp`, which cannot give a tangent to a tensor whose elements overlap."""
+    dense = tuple(primal.contiguous() for primal in primals)
+    targets, found, *_ = torch.func.jvp(function, dense, tuple(seeds))
+    return [_own(tangent, y) for tangent, y in zip(found, targets, strict=True)]
 
 
 def _own(gradient: Tensor | None, x: Tensor) -> Tensor:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 
 from gradspec import Block, GradientRequest, Program, Value
-from gradspec_backends.torch.source import Code, Source
+from gradspec_backends.torch.source import Code
 from gradspec_backends.torch.writer import REQUESTS, Writer
 
 
@@ -21,7 +21,6 @@ class StageWriter(Writer):
     """
 
     def __init__(self, program: Program, features: frozenset[str]) -> None:
-        self.stages: list[str] = []
         self.requested = {
             value
             for op in program.walk()
@@ -29,10 +28,6 @@ class StageWriter(Writer):
             for value in GradientRequest.of(op).wrt
         }
         super().__init__(program, features, public=True)
-
-    @property
-    def source(self) -> str:
-        return "\n".join([*self.stages, super().source])
 
     def top_level(self, block: Block) -> list[Code]:
         self.bind_all(block.args, self.get(block.args))
@@ -62,15 +57,14 @@ class StageWriter(Writer):
         self.leaves.difference_update(stage.defined())  # Dynamo cannot make a leaf.
 
         arguments = self._variables(stage.captures())
-        caller, self.out = self.out, Source(self.out.numbers)
-        self.block(stage)
-        lines, self.out = self.out.lines, caller
+        with self.aside() as lines, self.tracing():
+            self.block(stage)
 
         if lines:
             call = f"{self.out.name('stage')}({', '.join(arguments)})"
             names = self._variables(results)
             body = (f"    {line}" for line in (*lines, f"return {names}"))
-            self.stages += ["@compiled", f"def {call}:", *body]
+            self.definitions += ["@compiled", f"def {call}:", *body]
             self.out.write(f"{names} = {call}")
         for leaf in leaves:
             self.values[leaf] = self.out.let(f"runtime.differentiable({self.values[leaf]})")
