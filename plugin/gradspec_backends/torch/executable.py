@@ -70,14 +70,7 @@ class TorchExecutable(PureExecutable):
 
     def build(self, program: Program) -> Callable[..., Sequence[Any]]:
         features = self.program.features
-        if "jvp" in features:  # torch.func.jvp takes a function, in which gradients are its own.
-            program = outline_gradients(program)
-            if "grad_of_intermediate" in features:
-                self._emulations["grad_of_intermediate"] = REPLAYED["no_grad"]
-        elif not features.isdisjoint(REPLAYED):
-            program = outline_gradients(
-                program, lambda request, depth: bool(depth or request.no_grad)
-            )
+        program = self._outlined(program)
         names: dict[str, Any] = {**GLOBALS, "device": self._device, "gradients": runtime.gradients}
         if self._compiler is None:
             self._writer = Writer(program, features, self._public)
@@ -89,6 +82,17 @@ class TorchExecutable(PureExecutable):
         exec(compile(self._writer.source, "<step>", "exec"), names)
         step: Callable[..., Sequence[Any]] = names["step"]
         return step
+
+    def _outlined(self, program: Program) -> Program:
+        """`torch.func` takes a function, inside which any gradient must be its own too."""
+        features = self.program.features
+        if "jvp" in features or {"grad_in_region", "higher_order"} <= features:
+            if "grad_of_intermediate" in features:
+                self._emulations["grad_of_intermediate"] = REPLAYED["no_grad"]
+            return outline_gradients(program)
+        if features.isdisjoint(REPLAYED):
+            return program
+        return outline_gradients(program, lambda request, depth: bool(depth or request.no_grad))
 
     def _watched_gradients(
         self, targets: list[Tensor], *rest: Any, **options: bool
