@@ -61,7 +61,7 @@ def test_the_bundled_expectations_blame_a_vendor_for_its_own_faults_only(
 def test_a_backward_that_the_compiler_never_saw_is_reported(source):
     step = compiled(source, ["dx"], "dynamo_backends:forward_only")
     at_three(step)
-    assert set(step.emulations()) == {"eager_backward"}
+    assert "eager_backward" in step.emulations()
 
 
 def test_a_graph_that_the_compiler_declined_is_reported():

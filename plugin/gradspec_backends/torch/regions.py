@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from contextlib import contextmanager
 
 from gradspec import Block, Op, Program, Value
@@ -107,12 +107,12 @@ class RegionWriter(TensorWriter):
         yield tuple(self.get(op.operands)), tuple(self.get(outer))
         self.values.update(names)
 
-    def yielded(self, block: Block) -> list[Code]:
+    def yielded(self, block: Block, copied: Container[Value] = ()) -> list[Code]:
         """What a region yields, cloned where torch would refuse it."""
         results = []
         for value, shared in zip(block.results, self.memory.shared_results(block), strict=True):
             name = self.values[value]
-            if shared:
+            if shared or value in copied:
                 name = Code(name + CLONE)
             elif value in self.memory.strided:
                 name = self.packed(name)

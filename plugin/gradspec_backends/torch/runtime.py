@@ -119,4 +119,5 @@ def _own(gradient: Tensor | None, x: Tensor) -> Tensor:
     """torch may give one tensor as several gradients, or the seed itself; ours are new values."""
     if gradient is None:
         return torch.zeros_like(x)
-    return gradient.to_dense().clone(memory_format=torch.contiguous_format)
+    dense = gradient.to_dense() if gradient.is_sparse else gradient
+    return dense.clone(memory_format=torch.contiguous_format)

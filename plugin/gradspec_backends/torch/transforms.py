@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from gradspec import Block, Op, Program
+from gradspec import Block, Op, Program, Value
 from gradspec_backends.torch.regions import RegionWriter
 from gradspec_backends.torch.source import Code
 
@@ -22,13 +22,13 @@ class TransformWriter(RegionWriter):
             if key not in self._functions:
                 with self.aside() as lines:
                     self.out.write("@torch.compiler.nested_compile_region")
-                    self._functions[key] = self.region("function", op.regions[0], op.captures())
+                    self._functions[key] = self._body("function", op, op.captures())
                 self.definitions += lines
         return self.out.unpack(f"{self._functions[key]}{(*operands, *captured)}", len(op.results))
 
     def lower_recompute(self, op: Op) -> Sequence[Code]:
         with self.entering(op, op.captures()) as (_, captured):
-            block = self.region("block", op.regions[0], op.captures())
+            block = self._body("block", op, op.captures())
         call = f"runtime.checkpoint({', '.join((block, *captured))}, use_reentrant=False)"
         return self.out.unpack(call, len(op.results))
 
@@ -59,9 +59,19 @@ class TransformWriter(RegionWriter):
         if not op.results:
             return []  # The body has no effects, and torch.vmap needs a result.
         with self.tracing():
-            body = self.region("row", op.regions[0], outer=[])
+            body = self._body("row", op, outer=[])
         call = f"torch.vmap({body}){tuple(self.get(op.operands))}"
         return [self.packed(result) for result in self.out.unpack(call, len(op.results))]
+
+    def _body(self, prefix: str, op: Op, outer: list[Value]) -> Code:
+        """Autograd sees into this function, so a result that feeds another leaves it as a copy."""
+        (block,) = op.regions
+        used = {value for inner in block.ops for value in inner.uses()}
+        used.update(value for value in block.results if block.results.count(value) > 1)
+        with self.function(name := self.out.name(prefix), [*block.args, *outer]):
+            self.block(block, self.get(block.args))
+            self.out.write(f"return {tuple(self.yielded(block, copied=used))}")
+        return name
 
     def lower_pushforward(self, op: Op) -> Sequence[Code]:
         (block,), operands = op.regions, self.get(op.operands)
