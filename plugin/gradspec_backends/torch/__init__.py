@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from pathlib import Path
+from typing import Any
 
 import torch
 
@@ -72,7 +73,8 @@ class Torch(Backend):
 
 def keep_full_precision() -> None:
     """Turn off TF32, and the half-precision accumulators of matrix products, on CUDA."""
-    matmul, cudnn = torch.backends.cuda.matmul, torch.backends.cudnn
+    matmul = torch.backends.cuda.matmul
+    cudnn: Any = torch.backends.cudnn  # Its settings are made at run time.
     # The newer settings decide, but torch raises when it reads an older flag that disagrees.
     matmul.allow_tf32 = cudnn.allow_tf32 = False
     matmul.fp32_precision = cudnn.conv.fp32_precision = cudnn.rnn.fp32_precision = "ieee"

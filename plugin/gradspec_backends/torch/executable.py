@@ -34,6 +34,11 @@ REFUSALS = (
         Unsupported,
         "a region differentiates only by torch.func, which has no rule for cond or while_loop",
     ),
+    Refusal(
+        "don't yet support saved tensor hooks",
+        Unsupported,
+        "torch.func.vjp cannot enter a checkpoint",
+    ),
     Refusal(  # A dynamic carry shows only at run time whether it changes its shape.
         r"carried_inputs and body_output to have same metadata.*\n.*differ in 'shape"
         r"|^stack expects each tensor to be equal size",  # It stacks the carries of all trips.
@@ -97,9 +102,7 @@ class TorchExecutable(PureExecutable):
             return program
         return outline_gradients(program, lambda request, depth: bool(depth or request.no_grad))
 
-    def _watched_gradients(
-        self, targets: list[Tensor], *rest: Any, **options: bool
-    ) -> list[Tensor]:
+    def _watched_gradients(self, targets: list[Tensor], *rest: Any, **options: Any) -> list[Tensor]:
         if is_backward_eager(targets):
             self._emulations["eager_backward"] = "autograd ran a backward outside the compiler"
         return runtime.gradients(targets, *rest, **options)
