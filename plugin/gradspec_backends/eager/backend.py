@@ -48,12 +48,15 @@ class EagerExecutable(Executable):
 
     def run(self, feed: Feed, fetch: Sequence[str]) -> dict[str, Array]:
         self.check(feed)
-        # The step works on a copy, so one that raises changes nothing.
-        interpreter = Interpreter(self.program, self.paths, self.memory.copy())
+        interpreter = self.interpreter()
         outputs = interpreter.step(feed)
         fetched = {name: to_numpy(outputs[name]) for name in fetch}
         self.memory = interpreter.memory
         return fetched
+
+    def interpreter(self) -> Interpreter:
+        """It works on a copy of the memory, so a step that raises changes nothing."""
+        return Interpreter(self.program, self.paths, self.memory.copy())
 
     def state(self) -> Mapping[str, Array]:
         states = self.program.states.items()
