@@ -82,6 +82,13 @@ class Backend(ABC):
     def compile(self, program: Program) -> Executable:
         """Build an executable, or raise `Unsupported` or `NoGradient`."""
 
+    def engine_packages(self) -> Sequence[str]:
+        """The top-level packages that are the engine, such as `["jax"]`.
+
+        With them, `gradspec repro` can record the adapter's calls, and write them as a script.
+        """
+        return ()
+
     def peak_device_memory(self) -> int | None:
         """The most bytes in use on the device since the last call, if known. For benchmarks."""
         return None

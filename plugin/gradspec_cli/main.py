@@ -23,6 +23,7 @@ COMMANDS = {
     "nightly": "run backends, add to their history and rebuild the site",
     "record": "fill in missing expected values from the oracle",
     "report": "build a static site from results",
+    "repro": "write a script that shows a failure in the engine's own API",
     "show": "print a case's IR",
     "triage": "group a run's failures by likely cause",
     "verify": "check expected values against the oracle and finite differences",

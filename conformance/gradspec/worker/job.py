@@ -105,3 +105,4 @@ class BackendInfo:
     expectations: str | None
     python: str
     numpy: str
+    engine_packages: tuple[str, ...] = ()

@@ -46,6 +46,8 @@ class Host:
     """Holds a backend, and announces each phase, so that a crash can be placed in one."""
 
     backend: Backend
+    options: Mapping[str, str]
+    """What its constructor was given."""
 
     def __init__(self, announce: Callable[[str], None] = lambda phase: None) -> None:
         self.phase = START_UP

@@ -12,6 +12,7 @@ import socket
 import sys
 from collections.abc import Callable, Mapping
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -20,7 +21,7 @@ from gradspec.ir.program import Program
 from gradspec.registry import backend_class
 from gradspec.text import clip, option_text, printable
 from gradspec.worker import channel, stopwatch
-from gradspec.worker.job import COMPILE, BackendInfo
+from gradspec.worker.job import COMPILE, BackendInfo, Job, Observation
 from gradspec.worker.observe import Host, observe
 
 MAX_DUMP = 100_000
@@ -28,6 +29,7 @@ MAX_DUMP = 100_000
 
 def start(host: Host, target: str, options: Mapping[str, str]) -> BackendInfo:
     backend = host.backend = backend_class(target)(**options)
+    host.options = options
     unsupported = _reasons(backend.unsupported, "unsupported")
     if importlib.util.find_spec("ml_dtypes") is None:
         unsupported.setdefault("bf16", "the backend's interpreter lacks the ml_dtypes package")
@@ -40,6 +42,7 @@ def start(host: Host, target: str, options: Mapping[str, str]) -> BackendInfo:
         expectations=os.fspath(backend.expectations) if backend.expectations else None,
         python=platform.python_version(),
         numpy=np.__version__,
+        engine_packages=tuple(map(str, backend.engine_packages())),
     )
 
 
@@ -48,10 +51,28 @@ def dump(host: Host, program: Program) -> str:
     return clip(str(host.backend.compile(program).dump()), MAX_DUMP)
 
 
+def record(host: Host, job: Job, file: str) -> Observation:
+    """Run a job on a second copy of the backend, whose calls of its engine go to a journal."""
+    from gradspec.recording.backend import Recorded  # Only here: most workers never need it.
+    from gradspec.recording.journal import Journal
+
+    def announce(phase: str) -> None:
+        host.enter(phase)
+        journal.add("phase", phase)
+
+    with Path(file).open("wb", buffering=0) as opened:
+        journal, recording = Journal(opened), Host(announce)
+        recording.backend = Recorded(host.backend, host.options, journal)
+        observation = observe(recording, job)
+        journal.add("end")
+    return observation
+
+
 REQUESTS: dict[str, Callable[..., object]] = {
     "start": start,
     "run": observe,
     "dump": dump,
+    "record": record,
     **stopwatch.REQUESTS,
 }
 """Each takes the host, then the request's arguments. `channel` must be able to carry the reply."""

@@ -32,6 +32,9 @@ class Iree(StableHloBackend):
             raise ValueError(f"this backend compiles for the CPU, and not for {device}")
         super().__init__(device)
 
+    def engine_packages(self) -> list[str]:
+        return ["iree"]
+
     def load(self, module: str) -> Callable[[list[Array]], Sequence[Array]]:
         binary = compiler.compile_str(module, input_type="stablehlo", extra_args=FLAGS)
         main = runtime.load_vm_flatbuffer(binary, driver="local-sync").main

@@ -73,6 +73,9 @@ class Jax(Backend):
         self._devices = [chosen, *present.values()]
         self._native = places == "native"
 
+    def engine_packages(self) -> list[str]:
+        return ["jax"]
+
     def compile(self, program: Program) -> Executable:
         return JaxExecutable(program, self._devices, self._native)
 

@@ -43,6 +43,9 @@ class Onnx(OnnxBackend):
         package = importlib.import_module(name.partition(".")[0])
         self.version = getattr(package, "__version__", self.version)
 
+    def engine_packages(self) -> list[str]:
+        return [] if self._command else [self._runtime.__name__.partition(".")[0]]
+
     def load(self, model: Any) -> Function:
         if self._command:
             return partial(self._command.run, model, output_count=len(model.graph.output))

@@ -40,6 +40,9 @@ class OnnxRuntime(OnnxBackend):
         )
         super().__init__({CPU: "cpu", CUDA: f"cuda:{index or 0}"}.get(self.provider, device))
 
+    def engine_packages(self) -> list[str]:
+        return ["onnxruntime"]
+
     def load(self, model: Any) -> Callable[[list[Array]], list[Array]]:
         options = onnxruntime.SessionOptions()
         if hasattr(os, "sched_getaffinity"):  # Its default counts cores that we may not have.

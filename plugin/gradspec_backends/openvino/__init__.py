@@ -35,6 +35,9 @@ class OpenVino(OnnxBackend):
         # By default it computes f32 in bf16 or f16 wherever the hardware has those.
         self._core.set_property(self._target, {"EXECUTION_MODE_HINT": "ACCURACY"})
 
+    def engine_packages(self) -> list[str]:
+        return ["openvino"]
+
     def load(self, model: Any) -> Callable[[list[Array]], list[Array]]:
         with translating(REFUSALS):
             read = self._core.read_model(model.SerializeToString())

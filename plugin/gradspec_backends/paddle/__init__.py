@@ -49,6 +49,9 @@ class Paddle(Backend):
         lowering = self.builder if self.is_static else DynamicLowering
         self.unsupported, self.emulated = lowering.unsupported, lowering.emulated
 
+    def engine_packages(self) -> list[str]:
+        return ["paddle"]
+
     def compile(self, program: Program) -> Executable:
         unrolled = unroll_places(program)
         if self.is_static:

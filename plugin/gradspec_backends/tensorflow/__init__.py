@@ -82,6 +82,9 @@ class TensorFlow(Backend):
         others = (name for name in present if name != chosen)
         self._settings = Settings((chosen, *others), compiled, int(max_trips))
 
+    def engine_packages(self) -> list[str]:
+        return ["tensorflow"]
+
     def compile(self, program: Program) -> Executable:
         reason = next(self._obstacles(program), None)
         lowered = unroll_places(program) if reason else program

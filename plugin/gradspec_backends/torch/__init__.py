@@ -65,6 +65,9 @@ class Torch(Backend):
         else:
             self.emulated = {**self.emulated, **SKIPS_DYNAMO}
 
+    def engine_packages(self) -> list[str]:
+        return ["torch"]
+
     def compile(self, program: Program) -> Executable:
         if self._public:
             torch.compiler.reset()  # What Dynamo saw of one program changes how it traces the next.

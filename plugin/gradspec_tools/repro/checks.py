@@ -1,0 +1,159 @@
+"""Adds what a recording lacks: the comparison with what is right, and the exit status."""
+
+from __future__ import annotations
+
+import ast
+import copy
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from gradspec.case import DEFAULT_TOLERANCES, Case, Expected, Step, Variant
+from gradspec.ir.types import NUMPY_NAMES
+from gradspec.recording import literals
+from gradspec.results.records import Result
+from gradspec.text import gist, printable
+from gradspec.worker.job import COMPILE, step_phase
+from gradspec_tools.repro import syntax
+from gradspec_tools.repro.reading import Recording
+from gradspec_tools.repro.syntax import Block, NoScript, loads, statements
+
+DIFFERS = """
+def differs(name, got, dtype, right, **limits):
+    got, right = map(numpy.asarray, [got, right])
+    print(f"{name}: got {got.dtype} {got.tolist()}, right {dtype} {right.tolist()}")
+    agree = numpy.allclose if limits else numpy.array_equal
+    return not ((got.dtype.name, got.shape) == (dtype, right.shape) and agree(got, right, **limits))
+"""
+
+IN_A_CHILD = """
+if "--child" not in sys.argv:
+    status = subprocess.run([sys.executable, __file__, "--child"]).returncode
+    sys.exit(f"got exit status {status}, right 0" if status else 0)
+"""
+
+
+class Checks:
+    """A failing item's script checks only what was wrong, and a passing one's checks all."""
+
+    def __init__(self, recording: Recording, case: Case, variant: Variant, result: Result) -> None:
+        self._recording, self._case, self._result = recording, case, result
+        self._steps = {step_phase(k): step for k, step in enumerate(variant.steps or [Step()])}
+        self._comparisons: Block = []
+        self.signs: list[str] = []
+        """What the script prints if it fails as the item does."""
+
+    def add_comparisons(self) -> None:
+        """They come before pruning, since they use the outputs."""
+        wrong = {(each.phase, each.subject) for each in self._result.mismatches}
+        for phase, step in self._steps.items():
+            for kind, values in (("fetch", step.fetch), ("state", step.state)):
+                for name, expected in values.items():
+                    key = phase, f"{kind} {name}"
+                    is_chosen = key in wrong or self._result.status == "passed"
+                    if is_chosen and key in self._recording.outputs:
+                        self._compare(phase, name, self._recording.outputs[key], expected)
+
+    def _compare(self, phase: str, name: str, got: ast.expr, expected: Expected) -> None:
+        block = self._recording.phases[phase]
+        got = self._converted(block, got)
+        if not loads(got) and self._result.status != "passed" and not self._recording.is_guarded:
+            raise NoScript(f"the adapter gives a value for '{name}' that is not its engine's")
+        for variable in loads(got)[:1]:
+            self._recording.notes["name"].setdefault(variable, [name])
+        title = name if len(self._steps) == 1 else f"{name} in {phase}"
+        words = [repr(title), ast.unparse(got), repr(NUMPY_NAMES[expected.dtype]), _right(expected)]
+        if expected.dtype in DEFAULT_TOLERANCES:
+            rtol, atol = self._case.tolerance or DEFAULT_TOLERANCES[expected.dtype]
+            words += [f"rtol={rtol}", f"atol={atol}"]
+            words += ["equal_nan=True"] if np.isnan(expected.value).any() else []
+        assign = "|=" if self._comparisons else "="
+        block += statements(f"wrong {assign} differs({', '.join(words)})")
+        self._comparisons.append(block[-1])
+        self.signs = [f"{title}: got "]
+
+    def _converted(self, block: Block, got: ast.expr) -> ast.expr:
+        """An output's expression, with the conversions to NumPy that led to it written in."""
+        got = copy.deepcopy(got)
+        for line in reversed(list(syntax.leaves(block))):
+            match line:
+                case ast.Assign([ast.Name(name)], ast.Call() as value) if loads(got) == [name]:
+                    if line in self._recording.reads and loads(value):
+                        use = next(part for part in ast.walk(got) if syntax.name_of(part) == name)
+                        syntax.replace(holder := ast.Expr(got), use, copy.deepcopy(value))
+                        got = holder.value
+        match got:
+            case ast.Call(function, [inner]) if ast.unparse(function) == "numpy.asarray":
+                return inner
+        return got
+
+    def body(self, timeout: float) -> Block:
+        """The phases one after the other, with all that makes the exit status."""
+        body = [*self._opening(timeout), *self._phases()]
+        if self._comparisons == body[-1:] != []:
+            only: Any = body.pop()
+            return [
+                *statements(DIFFERS),
+                *body,
+                *statements(f"sys.exit({ast.unparse(only.value)})"),
+            ]
+        if self._comparisons:
+            return [*statements(DIFFERS), *body, *statements("sys.exit(wrong)")]
+        if self._result.status in ("error", "unsupported"):
+            self.signs = self._error_signs(self._result.phase or COMPILE)
+        return [*body, *statements("print('The engine ran to the end.')")]
+
+    def _opening(self, timeout: float) -> Block:
+        if self._result.status == "crashed":
+            self.signs = ["got exit status -" if "killed" in self._result.message else "got exit"]
+            return statements(IN_A_CHILD)
+        if self._result.status == "timeout":
+            self.signs = ["Timeout ("]
+            return statements(f"faulthandler.dump_traceback_later({timeout:g}, exit=True)")
+        return []
+
+    def _phases(self) -> Iterator[ast.stmt]:
+        phases = dict(self._recording.phases)
+        if self._case.raises:  # It may fail to compile, or to run.
+            last = list(phases)[-1]
+            phases[last] = phases.pop(COMPILE) + phases.get(last, [])
+        for phase, block in phases.items():
+            step = self._steps.get(phase, Step())
+            error = self._case.raises if self._case.raises and phase == last else step.raises
+            calls = [line for line in block if line not in self._comparisons]
+            by_adapter = self._recording.failures.get(phase, True) is None
+            yield from self._expecting(error, phase, calls) if error and not by_adapter else calls
+            yield from (line for line in block if line in self._comparisons)
+
+    def _expecting(self, error: str, phase: str, block: Block) -> Block:
+        kind = error.replace("_", " ")
+        [attempt] = statements(
+            f"""
+            try: pass
+            except Exception as error: print(f"got {{error!r:.300}}, right an error: {kind}")
+            else: sys.exit("got no error, right an error: {kind}")
+            """
+        )
+        assert isinstance(attempt, ast.Try)
+        attempt.body = block or attempt.body
+        if any((phase, "raises") == (each.phase, each.subject) for each in self._result.mismatches):
+            self.signs = ["got no error"]
+            if raised := self._recording.failures.get(phase):
+                self.signs = self._error_signs(phase)
+                again = f"if type(error).__name__ == {raised.type!r}: raise"
+                attempt.handlers[0].body += statements(again)
+        return [attempt]
+
+    def _error_signs(self, phase: str) -> list[str]:
+        if not (raised := self._recording.failures.get(phase)):
+            raise NoScript(
+                f"the adapter fails, and not a call of its engine: {self._result.message}"
+            )
+        words = gist(printable(raised.message)).split()
+        return ["Traceback", raised.type, *filter(str.isalpha, words)]
+
+
+def _right(expected: Expected) -> str:
+    value = np.asarray(expected.value)
+    return literals.elements(value) if 0 < value.size <= 100 else literals.array(value)
