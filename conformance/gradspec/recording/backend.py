@@ -82,24 +82,26 @@ def _watching(recorder: Recorder) -> Iterator[None]:
             recorder.sources.names.setdefault(native, value.name)
 
     class Values(dict[Value, Any]):
-        def __setitem__(self, value: Value, native: Any) -> None:
-            note(value, native)
-            super().__setitem__(value, native)
-
         def update(self, pairs: Any) -> None:
-            for value, native in dict(pairs).items():
+            for value, native in pairs.items() if isinstance(pairs, Mapping) else pairs:
+                note(value, native)
                 self[value] = native
 
-    def set_values(walker: Walker, values: Mapping[Value, Any]) -> None:
-        vars(walker)["values"] = Values(values)
+    def start(walker: Walker, program: Program) -> None:
+        plain["__init__"](walker, program)
+        walker.values = Values()
+
+    def bind(walker: Walker, value: Value, native: Any) -> None:
+        note(value, native)
+        plain["bind"](walker, value, native)
 
     def bind_all(walker: Walker, values: Iterable[Value], natives: Iterable[Any]) -> None:
         for value, native in zip(values, natives, strict=True):
-            note(value, native)  # `bind` may put another object in its place.
+            note(value, native)  # A subclass's `bind` may put another object in its place.
             walker.bind(value, native)
 
-    values = property(lambda walker: vars(walker)["values"], set_values)
-    with patch.multiple(Walker, create=True, values=values, bind_all=bind_all):
+    plain = dict(vars(Walker))
+    with patch.multiple(Walker, __init__=start, bind=bind, bind_all=bind_all):
         try:
             yield
         except Exception as error:

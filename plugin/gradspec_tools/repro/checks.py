@@ -147,9 +147,7 @@ class Checks:
 
     def _error_signs(self, phase: str) -> list[str]:
         if not (raised := self._recording.failures.get(phase)):
-            raise NoScript(
-                f"the adapter fails, and not a call of its engine: {self._result.message}"
-            )
+            raise NoScript(f"no call of the engine fails, only the adapter: {self._result.message}")
         words = gist(printable(raised.message)).split()
         return ["Traceback", raised.type, *filter(str.isalpha, words)]
 

@@ -34,6 +34,8 @@ def script_for(runner: Runner, case: Case, variant: Variant) -> tuple[Script, Re
     if (result.status, result.phase) != (plain.status, plain.phase):
         runner.retire()  # A failure can leave an engine's process corrupt.
         result, journal = _record(runner, case, variant)
+    if result.status == "error" != plain.status:
+        raise NoScript(f"it fails only while it is recorded, with {result.message}")
     return write_script(journal, case, variant, result, runner.spec, runner.info), plain
 
 
