@@ -19,14 +19,28 @@ from source_expressions import (
     Helper,
     Type,
     Waiting,
+    bound,
     filled,
     is_unknown,
+    updated,
 )
 
 
 def assigned_in(node):
-    names = (name for name in ast.walk(node) if isinstance(name, ast.Name))
-    return {name.id for name in names if isinstance(name.ctx, ast.Store)}
+    targets = (n for n in ast.walk(node) if isinstance(getattr(n, "ctx", None), ast.Store))
+    names = (n.value if isinstance(n, ast.Subscript) else n for n in targets)
+    return {name.id for name in names if isinstance(name, ast.Name)}
+
+
+def is_tensor(term):
+    return isinstance(term, np.ndarray | np.generic)
+
+
+def stacked(rows):
+    """With no rows the body has not run, and a name that no one reads may differ in shape."""
+    if not all(map(is_tensor, rows)) or len({row.shape for row in rows}) != 1:
+        return UNKNOWN
+    return np.stack(rows)
 
 
 class SourceEvaluator(Expressions):
@@ -52,7 +66,7 @@ class SourceEvaluator(Expressions):
             self.written = before
             raise
         names = self.scope.maps[0].items()
-        return {name: np.asarray(x) for name, x in names if isinstance(x, np.ndarray | np.generic)}
+        return {name: np.asarray(x) for name, x in names if is_tensor(x)}
 
     def state(self):
         """The known content of each state that has a plain name."""
@@ -97,10 +111,11 @@ class SourceEvaluator(Expressions):
             items = [UNKNOWN] * len(target.elts) if term is UNKNOWN else term
             for inner, item in zip(target.elts, items, strict=True):
                 self.store(inner, item)
+        elif isinstance(target, ast.Subscript):
+            operands = [self.evaluate(target.value), term, *self.indices(target.slice)]
+            self.store(target.value, self.apply(updated, operands, {}))
         elif isinstance(target, ast.Name):  # Otherwise a flag, which changes no value.
-            self.scope[target.id] = (
-                np.array(term) if type(term) in (bool, int, float, list) else term
-            )
+            self.scope[target.id] = bound(term)
 
     def run_FunctionDef(self, node):
         defaults = [self.evaluate(default) for default in node.args.defaults]
@@ -125,45 +140,59 @@ class SourceEvaluator(Expressions):
         self.forget(node)
 
     def run_For(self, node):
-        count, unrolled, path = (
-            self.evaluate(node.iter.args[0]),
-            node.iter.func.id == "unroll",
-            self.path,
-        )
-        if count is UNKNOWN:
+        bounds, _ = self.arguments(node.iter)
+        unrolled, path = node.iter.func.id == "unroll", self.path
+        if is_unknown(bounds):
             self.forget(node)
             return
-        for trip in range(count):
+        for trip in range(*bounds):
             self.scope[node.target.id] = trip if unrolled else np.int64(trip)
             self.path = (*path, trip) if unrolled else path
             self.run(node.body)
         self.path = path
 
     def run_With(self, node):
-        """Every place starts over at each all_sum, knowing one more total."""
         (item,) = node.items
         tensors, keywords = self.arguments(item.context_expr)
         if is_unknown(tensors):
             self.forget(node)
             return
-        names = [name.id for name in getattr(item.optional_vars, "elts", [item.optional_vars])]
-        shards = list(zip(*(self.split(x, keywords["places"]) for x in tensors), strict=True))
+        targets = getattr(item.optional_vars, "elts", [item.optional_vars])
+        names = [target.id for target in targets if target]
+        getattr(self, f"with_{item.context_expr.func.id}")(node, names, tensors, **keywords)
+
+    def with_recompute(self, node, names, tensors):
+        self.run(node.body)
+
+    def with_vmap(self, node, names, tensors):
+        outer, scopes = self.scope, []
+        for rows in zip(*map(bound, tensors), strict=True):
+            self.scope = outer.new_child(dict(zip(names, rows, strict=True)))
+            self.run(node.body)
+            scopes.append(self.scope)
+        self.scope = outer
+        for name in assigned_in(node):
+            self.scope[name] = stacked([scope.get(name, UNKNOWN) for scope in scopes])
+
+    def with_parallel_do(self, node, names, tensors, places):
+        """Every place starts over at each all_sum, knowing one more total."""
+        shards = list(zip(*(self.split(x, places) for x in tensors), strict=True))
         outer, written, path, outer_totals = self.scope, self.written, self.path, self.totals
-        totals, places = [], []
-        while not places:
+        totals, ends = [], []
+        while not ends:
             terms = []
             for own in shards:
                 self.scope = outer.new_child(dict(zip(names, own, strict=True)))
                 self.written, self.path, self.totals = dict(written), path, iter(totals)
                 try:
                     self.run(node.body)
-                    places.append((self.scope.maps[0], self.written))
+                    ends.append((self.scope, self.written))
                 except Waiting as waiting:
                     terms += waiting.args
             totals.append(UNKNOWN if is_unknown(terms) else np.sum(terms, axis=0))
-        self.scope, self.written, self.totals = outer, places[0][1], outer_totals
+        self.scope, self.written, self.totals = outer, ends[0][1], outer_totals
         for name in assigned_in(node):
-            self.scope[name] = self.joined([scope.get(name, UNKNOWN) for scope, _ in places])
+            self.scope[name] = self.joined([scope.get(name, UNKNOWN) for scope, _ in ends])
 
     def split(self, x, places):
         if id(x) not in self.lengths:
@@ -173,7 +202,7 @@ class SourceEvaluator(Expressions):
         return list(map(self.ragged, rows, lengths))
 
     def joined(self, parts):
-        if not all(isinstance(part, np.ndarray | np.generic) for part in parts):
+        if not all(map(is_tensor, parts)):
             return UNKNOWN
         if len({part.shape[1:] for part in parts}) > 1:  # Only a name that no one reads may be so.
             return UNKNOWN

@@ -34,6 +34,11 @@ OPERATORS = {
     ast.Gt: operator.gt,
     ast.GtE: operator.ge,
 }
+ATTRIBUTES = {
+    "T": np.transpose,
+    "mT": lambda x: np.swapaxes(x, -1, -2),
+    "shape": lambda x: list(np.shape(x)),
+}
 DTYPES = {
     "float": np.float64,
     "f64": np.float64,
@@ -82,6 +87,11 @@ class Helper:
 
 def is_unknown(term):
     return any(map(is_unknown, term)) if isinstance(term, list) else term is UNKNOWN
+
+
+def bound(term):
+    """What a name holds after it is given `term`: a literal becomes a tensor."""
+    return np.array(term) if type(term) in (bool, int, float, list) else term
 
 
 def filled(written, type):
@@ -149,16 +159,20 @@ class Expressions:
             case ast.Slice(lower, upper, step):
                 return slice(*map(self.evaluate, (lower, upper, step)))
             case ast.Subscript(target, index):
-                x, indices = self.evaluate(target), self.evaluate(index)
-                indices = indices if isinstance(index, ast.Tuple) else [indices]
+                x, indices = self.evaluate(target), self.indices(index)
                 if isinstance(x, Type):
                     return x[tuple(indices)]
                 return self.apply(subscript, [x, *indices], {})
             case ast.Attribute(_, "grad"):
                 return UNKNOWN
+            case ast.Attribute(target, name):
+                return self.apply(ATTRIBUTES[name], [self.evaluate(target)], {})
             case ast.Call(ast.Name(name)):
                 return self.call(name, node)
         raise NotImplementedError(ast.dump(node))
+
+    def indices(self, node):
+        return self.evaluate(node) if isinstance(node, ast.Tuple) else [self.evaluate(node)]
 
     def arguments(self, call, by_name=()):
         """Those at the positions or keywords `by_name` are states, and are not read."""
@@ -177,23 +191,28 @@ class Expressions:
             rows = args[0] if args else keywords.get("x", keywords.get("rows"))
             lengths = UNKNOWN if rows is UNKNOWN else self.lengths_of(rows)
             return self.apply(RAGGED_OPS[name], [lengths, *args], keywords)
-        if name in ("grad", "append_backward", "sgd", "momentum", "adam"):
+        if name in ("grad", "jvp", "append_backward", "sgd", "momentum", "adam"):
             return UNKNOWN
         return getattr(self, f"call_{name}")(*args, **keywords)
 
     def inline(self, helper, call):
+        """A decorator changes no value, but for giving literals the types that names would."""
         args, keywords = self.arguments(call)
+        typed = bound if helper.node.decorator_list else lambda term: term
         names = [arg.arg for arg in helper.node.args.args]
         defaults = zip(reversed(names), reversed(helper.defaults), strict=False)
         outer = self.scope, self.path
         own = dict(defaults) | dict(zip(names, args, strict=False)) | keywords
+        own = {name: typed(term) for name, term in own.items()}
         self.scope, self.path = helper.scope.new_child(own), (*self.path, call)
         *body, last = helper.node.body
         returns = isinstance(last, ast.Return)
         self.run(body if returns else helper.node.body)
         result = self.evaluate(last.value) if returns else None
         self.scope, self.path = outer
-        return result
+        if returns and isinstance(last.value, ast.Tuple):
+            return [typed(term) for term in result]
+        return typed(result)
 
     def call_normal(self, seed, scale=1):
         return lambda shape: np.asarray(np.random.RandomState(seed).standard_normal(shape) * scale)
@@ -257,4 +276,10 @@ class Expressions:
 
 
 def subscript(x, *indices):
-    return np.asarray(x)[tuple(i if isinstance(i, slice) else int(i) for i in indices)]
+    return np.asarray(x)[indices]
+
+
+def updated(x, value, *indices):
+    new = np.array(x)
+    new[indices] = value
+    return new

@@ -86,6 +86,18 @@ def index_add(x, indices, values, axis=0):
     return total
 
 
+def argsort(x, axis=-1, descending=False, stable=True):
+    if not descending:
+        return np.argsort(x, axis, kind="stable")
+    # Reversed twice, equal elements are in their first order again.
+    from_end = np.flip(np.argsort(np.flip(x, axis), axis, kind="stable"), axis)
+    return np.shape(x)[axis] - 1 - from_end
+
+
+def sort(x, axis=-1, descending=False, stable=True):
+    return np.flip(np.sort(x, axis), axis) if descending else np.sort(x, axis)
+
+
 def sequences(rows, lengths):
     bounds = itertools.pairwise([0, *np.cumsum(lengths)])
     return [rows[start:end] for start, end in bounds]
@@ -156,7 +168,11 @@ OPS = {
     ),
     "index_add": index_add,
     "pad": lambda x, widths: np.pad(x, widths) if np.ndim(x) else np.array(x),
+    "sort": sort,
+    "argsort": argsort,
     "full": np.full,
+    "zeros": lambda shape, dtype=float: np.zeros(shape, dtype),
+    "ones": lambda shape, dtype=float: np.ones(shape, dtype),
     "zeros_like": lambda x, dtype=None: np.zeros_like(x, dtype),
     "ones_like": lambda x, dtype=None: np.ones_like(x, dtype),
     "arange": arange,

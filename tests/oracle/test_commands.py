@@ -106,6 +106,39 @@ def test_a_kink_is_counted_apart(command):
     assert "agree with finite differences" not in output
 
 
+def test_differences_dispute_a_wrong_tangent_that_the_case_expects(command, monkeypatch):
+    text = case("x = data(float[2]); t = jvp(x * x, x, [1, 10])", "{feed: {x: 3}, fetch: {t: 6}}")
+    status, output = command("verify", text.replace("t: 6", "t: [6, 60]"))
+    assert status == 0 and "2   elements of gradients" in output
+
+    def ignoring_tangents(question, right=tape.push_forward):
+        return right(question._replace(seeds=[torch.ones_like(t) for t in question.seeds]))
+
+    monkeypatch.setattr(tape, "push_forward", ignoring_tangents)
+    status, output = command("verify", text)
+    assert status == 1 and "but finite differences give" in output
+
+
+def test_a_custom_rule_is_not_held_to_differences_but_its_own_derivative_is(command):
+    text = """
+    cubed:
+      program: |
+        x = data(float[2])
+        def rule(g, y, v):
+            return g * v ** 3
+        @custom_gradient(rule)
+        def f(v):
+            return v
+        d1 = grad(f(x), x)
+        d2 = grad(d1[0], x)
+      steps: [{feed: {x: 2}, fetch: {d1: 8, d2: [12, 0]}}]
+    """
+    status, output = command("verify", text)
+    assert status == 0
+    assert "2 gradient elements follow a custom rule" in output
+    assert "1   elements of gradients" in output
+
+
 IN_THE_TAIL = "x = data(float[2]); dx = grad(expm1(x), x); ratio = dx / exp(x)"
 
 

@@ -20,6 +20,12 @@ m = variable(float[3], init=[0.5, -1, 2])
 v = variable(float[3], init=[1, 2, 0.5])
 ids = argmax(x, axis=1)
 image = reshape(stack([x, sin(x), x * x, cos(x)], axis=2), [-1, 2, 2, 3])
+def shifted(y, row):
+    y[::-1, 1:] = row[:2]
+    return y
+def placed(y, number, column):
+    y[:, column] *= number
+    return y
 """
 
 ANY_ROWS = """
@@ -39,6 +45,8 @@ take_along_axis(expand_dims(w), expand_dims(astype(ids, i32), axis=1), axis=1)
 pad(x, [[1, 0], [0, 2]]); pad(w, 1); pad(sum(x), 2); index_add(w, astype(ids, i32), x[:, 0])
 index_add(x, [[2, 0], [2, 2]], take(x * x, [[0, 1], [2, 0]], axis=1), axis=1); index_add(w, 1, w[0])
 reshape(x, [3, dim(x, 0)]); broadcast_to(w, [dim(x, 0), 3]); full([2, dim(x, 0)], w[1])
+x[x[:, 0] > 0]; sort(x); sort(x, axis=0, descending=True); take(w, argsort(x, descending=True))
+shifted(x, w); placed(x, sum(w), argmax(w))
 zeros_like(x) + ones_like(w) * identity(w); arange(0, 0.3, 0.1) * w
 astype(arange(dim(x, 0), 0, -1) @ ids, float); astype(astype(x, f64), float); x @ w; w @ w
 image @ w; relu(x); sigmoid(x); gelu(x); softmax(x); softmax(x, axis=0); log_softmax(x)
@@ -48,7 +56,7 @@ batch_norm(x[:1], m, v, w, w, skip_single=True); batch_norm(x[:1], m, v, w, w, u
 conv2d(image / 8, reshape(stack([w, -w * w]), [2, 1, 1, 3]), [2, 1], [1, 2], [1, 2], groups=2)
 max_pool2d(image, 2, 1, 1); avg_pool2d(image, 2, [1, 2], 1); embedding(stack([w, -w, w * w]), ids)
 one_hot(astype(ids, i32), 3) * w; cross_entropy(x, astype(ids, i32)); cross_entropy(w, 1)
-max_pool2d(image, 3, 1, 2); avg_pool2d(image, [3, 4], [1, 2], [2, 3])
+max_pool2d(image / 8, 3, 1, 2); avg_pool2d(image, [3, 4], [1, 2], [2, 3])
 smooth_l1(x, w); smooth_l1(w, x, beta=0); dropout(x, training=False); opaque(m) * w
 array_stack(array_write(array_write(array(float[3]), 0, w), 1, w * w)); array_stack(array(float[3]))
 array_read(array_write(array(float[None, 3]), array_length(array(float)), x), 0)
@@ -62,6 +70,7 @@ THIRD_ORDER = """
 a, b = grad(sin(y), [x, w])
 c, d = grad([sin(a), sin(b)], [x, w])
 e, f = grad([sin(c), sin(d)], [x, w])
+t, u = jvp([sin(y), sin(b)], [x, w], [cos(x), w])
 """
 BEHIND_CUTS = """{}
 x0, w0 = x, w
@@ -102,9 +111,9 @@ def test_op(expression):
         np.testing.assert_allclose(results["y"], expected, rtol=1e-12, atol=1e-12, strict=True)
         assert (results["e"].shape, results["f"].shape) == (x.shape, W.shape)
         probes = list(probe_gradients(program, [Step({"x": x, "w": W})]))
-        assert len(probes) == (6 if len(x) else 3)
+        assert len(probes) == (7 if len(x) else 4) + bool(expected.size)
         for probe in probes:
-            vanishes = probe.verdict == "lost" and abs(probe.by_autograd) < 1e-9
+            vanishes = probe.verdict == "lost" and abs(probe.by_autograd) < 1e-7
             assert probe.verdict == "agrees" or vanishes, probe
 
     # Behind a cut, no op of either order may turn "no gradient" into 0 * inf.

@@ -157,7 +157,38 @@ def test_a_long_loop_with_an_inner_grad_needs_no_deep_stack():
     check(source, {"x": 0.5}, c=2000.5, dx=1)
 
 
+def custom(gradient):
+    """Source that defines `f`, a product of two arguments with this gradient for the first."""
+    return (
+        f"def rule(g, y, a, b):\n    return {gradient}, g\n"
+        "@custom_gradient(rule)\ndef f(a, b):\n    return opaque(a * b)\n"
+    )
+
+
+def test_a_rule_is_not_followed_behind_a_cut():
+    source = f"x = data(float)\n{custom('g + 5')}y = f(x, 1.0)\n"
+    check(f"{source}g = grad(y, x)\nh = grad(y, x, no_grad=[y])", {"x": 2.0}, g=6, h=0)
+
+
+def test_a_grad_in_a_rule_leaves_the_cuts_of_the_grad_outside_shut():
+    source = f"""x = data(float)\n{custom("grad(a * a * b, a, seeds=g)")}
+c, g = x, 0.0
+for i in range(2):
+    c = f(c * x, 3.0)
+    g = grad(c, x)
+"""
+    # The second trip starts from c = 12, so that a = 24, and the rule gives 2 * a * 3.
+    check(source, {"x": 2.0}, g=144 * 12)
+
+
 NEEDS_OPAQUE = {
+    "second call": "@function\ndef f(v):\n    return opaque(v)\ng = grad(f(w) * f(x), x)",
+    "row": "with vmap(stack([x, w])) as e:\n    y = opaque(e)\ng = grad(y, x)",
+    "forward mode": "g = jvp(opaque(x), x, 1)",
+    "tangent": "g = grad(jvp(x * x, x, opaque(w)), w)",
+    "slope of a tangent": "g = grad(jvp(opaque(w) * x, x, 1), w)",
+    "argument of a rule": custom("g * opaque(b)") + "g = grad(grad(f(x, w), x), w)",
+    "seed of a rule": custom("opaque(g)") + "g = grad(grad(f(x, 1.0), x, seeds=w), w)",
     "untaken branch": "y = x\nif x > x:\n    y = opaque(x)\ng = grad(y, x)",
     "no trips": "y = x\nfor i in range(0):\n    y = opaque(y)\ng = grad(y, x)",
     "second trip": "a, y = 1.0, 1.0\nfor i in range(1):\n    a, y = x, opaque(a)\ng = grad(y, x)",
@@ -170,6 +201,10 @@ NEEDS_OPAQUE = {
     ),
 }
 PRUNES_OPAQUE = {
+    "other call": "@function\ndef f(a, b):\n    return opaque(a) * b\ng = grad(f(w, x), x)",
+    "constant tangent": "g = grad(jvp(opaque(w) + x * x, x, 1), w)",
+    "other argument of a rule": custom("g * opaque(a) * b") + "g = grad(grad(f(x, w), x), w)",
+    "argument that a rule ignores": custom("g * a") + "g = grad(grad(f(x, opaque(w)), x), w)",
     "other operand": "g = grad(opaque(w) * x, x)",
     "no_grad": "h = opaque(x)\ng = grad(h * x, x, no_grad=[h])",
     "flag": "h = opaque(x)\nh.stop_gradient = True\ng = grad(h * x, x)",

@@ -6,7 +6,7 @@ import pytest
 from mpmath import exp, log, mpf
 
 import gradspec
-from gradspec.ir.table import SIGNATURES
+from gradspec.ir.table import GROUPS
 from gradspec.ir.types import FLOATS
 from gradspec_backends.eager import Eager
 
@@ -56,9 +56,9 @@ def test_three_derivatives_keep_their_digits(expression):
 def test_every_smooth_elementwise_op_of_floats_is_compared():
     compared = {text.partition("(")[0] for text in FUNCTIONS} | {"divide"}
     of_floats = {
-        name
-        for name, signature in SIGNATURES.items()
-        if signature.group == "Elementwise" and signature.operands[0].dtypes == FLOATS
+        signature.name
+        for signature in GROUPS["Elementwise"]
+        if signature.operands[0].dtypes == FLOATS
     }
     assert of_floats - compared == {"isnan", "isfinite"}
 

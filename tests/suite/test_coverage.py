@@ -6,11 +6,12 @@ from itertools import product
 import pytest
 
 from gradspec.analysis.features import FEATURES, features_of
-from gradspec.ir.table import SIGNATURES
+from gradspec.ir.table import GROUPS, SIGNATURES
 from gradspec.ir.types import DTYPES
 from gradspec.suite import load_suite, rules
 
 REGIONS = ("if", "while", "for", "parallel_do")
+TRANSFORMS = ("call", "recompute", "custom_gradient", "vmap")
 ROUTES = ("grad", "append_backward", "minimize")
 
 
@@ -113,8 +114,28 @@ def test_every_pair_of_regions_is_differentiated_from_outside(suite, features):
     assert set(product(REGIONS, repeat=2)) - covered == set()
 
 
+def test_every_transform_is_differentiated_inside_and_around_every_region(suite, features):
+    covered = {
+        (outer, op.name)
+        for case in suite
+        if "gradient" in features[case.name]
+        for op, around in placed(program_of(case).body)
+        for outer in around
+    }
+    everything = (*REGIONS, *TRANSFORMS)
+    wanted = {*product(TRANSFORMS, everything), *product(everything, TRANSFORMS)}
+    assert wanted - covered == {("vmap", "parallel_do")}  # That one is a load error.
+
+
+@pytest.mark.parametrize("call", ["grad", "jvp"])
+def test_both_modes_stand_inside_every_region(suite, call):
+    ops = (entry for case in suite for entry in placed(program_of(case).body))
+    covered = {outer for op, around in ops if op.name == call for outer in around}
+    assert covered == {*REGIONS, *TRANSFORMS}
+
+
 def test_every_construct_has_a_case_without_gradients(features):
     groups = ("Arrays", "State", "Regions")
-    constructs = {name for name, signature in SIGNATURES.items() if signature.group in groups}
+    constructs = {signature.name for group in groups for signature in GROUPS[group]}
     forward = set().union(*(f for f in features.values() if "gradient" not in f))
     assert constructs - forward == set()

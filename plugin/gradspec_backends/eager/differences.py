@@ -4,14 +4,15 @@ A step is run once and logged. It is then replayed with one requested value move
 everything that the gradient treats as constant is pinned to its logged content: stopped values,
 `no_grad`, the enclosing carries, state writes, predicates and dropout masks. So a difference is
 meaningful across stops and inside regions. A kink or a non-finite number defeats it, and so does a
-gradient that is too small to show above the rounding of its targets.
+gradient that is too small to show above the rounding of its targets. A gradient that follows a
+custom rule is no derivative of its targets, and is not compared.
 """
 
 from __future__ import annotations
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import count
@@ -23,11 +24,11 @@ from torch import Tensor
 from gradspec.backend import Feed
 from gradspec.case import Step
 from gradspec.errors import BadFeed, EndOfData
-from gradspec.ir.graph import Op
+from gradspec.ir.graph import Block, Op, Value
 from gradspec.ir.program import Program
 from gradspec.ir.types import FLOATS
 from gradspec_backends.eager.backend import EagerExecutable
-from gradspec_backends.eager.interpreter import Interpreter
+from gradspec_backends.eager.interpreter import Interpreter, Native
 from gradspec_backends.eager.tape import Question
 from gradspec_backends.eager.tensors import TORCH_DTYPES
 
@@ -38,12 +39,13 @@ ROUNDING = 1e-14
 RESOLUTION = 0.01
 """A number counts as confirmed only if an error of this share of it would have shown."""
 
-Verdict = Literal["agrees", "differs", "lost", "inconclusive"]
-"""`lost` is too small for the method; `inconclusive` is at a kink, or not finite."""
+Verdict = Literal["agrees", "differs", "lost", "inconclusive", "custom"]
+"""`lost` is too small for the method; `inconclusive` is at a kink, or not finite; `custom` follows
+a custom rule."""
 
 
 class Probe(NamedTuple):
-    """One gradient along one random direction, which tests all of its elements at once."""
+    """One gradient or tangent, summed with random weights, which tests all its elements at once."""
 
     step: int
     line: int
@@ -70,9 +72,10 @@ def probe_gradients(program: Program, steps: Sequence[Step]) -> Iterator[Probe]:
         logged.step(step.feed)
         for op, calls in log.calls.items():
             for call in {call.number: call for call in (*calls[:2], calls[-1])}.values():
-                for site, gradient in zip(call.wrt, call.gradients, strict=True):
-                    if gradient.numel():
-                        yield Probe(index, op.line, *_probe(log, call, site, gradient, directions))
+                experiments = _of_tangents if op.name == "jvp" else _of_gradients
+                for experiment in experiments(log, call, directions):
+                    if experiment.terms.numel():
+                        yield Probe(index, op.line, *_probe(log, call, experiment))
         executable.memory = logged.memory
 
 
@@ -84,7 +87,17 @@ class _Call(NamedTuple):
     targets: Sequence[Tensor]
     wrt: Sequence[int]
     cut: frozenset[int]
-    gradients: Sequence[Tensor]
+    answers: Sequence[Tensor]
+    follows_rule: bool
+
+
+class _Experiment(NamedTuple):
+    """Along `directions`, the targets times `weights` should change by the sum of `terms`."""
+
+    directions: Sequence[tuple[int, Tensor]]
+    """Gates, each with the way in which it moves."""
+    weights: Sequence[Tensor]
+    terms: Tensor
 
 
 @dataclass
@@ -96,6 +109,7 @@ class _Log:
     sites: dict[int, int] = field(default_factory=dict)
     """From the id of a gate to its position."""
     calls: defaultdict[Op, list[_Call]] = field(default_factory=lambda: defaultdict(list))
+    rules_followed: int = 0
 
 
 class _InF64(Interpreter):
@@ -121,17 +135,26 @@ class _Logging(_InF64):
         return gated
 
     def differentiate(self, op: Op, question: Question) -> list[Tensor]:
-        gradients, sites = super().differentiate(op, question), self.log.sites
+        # A custom rule may take a gradient of its own, so the number is drawn first.
+        number, rules_before = next(self.call_numbers), self.log.rules_followed
+        answers, sites = super().differentiate(op, question), self.log.sites
         call = _Call(
-            next(self.call_numbers),
+            number,
             question.seeds,
             question.targets,
             [sites[id(x)] for x in question.wrt],
             frozenset(sites[id(x)] for x in question.cut),
-            gradients,
+            answers,
+            follows_rule=self.log.rules_followed > rules_before,
         )
         self.log.calls[op].append(call)
-        return gradients
+        return answers
+
+    def follow_rule(
+        self, rule: Block, captured: Mapping[Value, Native], args: Iterable[Tensor]
+    ) -> list[Tensor]:
+        self.log.rules_followed += 1
+        return super().follow_rule(rule, captured, args)
 
 
 class _Arrived(Exception):
@@ -139,9 +162,9 @@ class _Arrived(Exception):
 
 
 class _Replay(_InF64):
-    def __init__(self, log: _Log, call: _Call, site: int, shift: Tensor) -> None:
+    def __init__(self, log: _Log, call: _Call, shifts: Sequence[tuple[int, Tensor]]) -> None:
         super().__init__(log)
-        self.asking, self.site, self.shift = call, site, shift
+        self.asking, self.shifts = call, shifts
         self.stops, self.gates = iter(log.stops), enumerate(log.gates)
         self.targets: list[Tensor] = []
 
@@ -152,7 +175,7 @@ class _Replay(_InF64):
         site, logged = next(self.gates)
         if site in self.asking.cut:  # Pinned, yet open to the gradients that earlier calls take.
             x = logged.detach() + (x - x.detach()).nan_to_num()
-        return super().gate(x + self.shift if site == self.site else x)
+        return super().gate(sum((shift for moved, shift in self.shifts if moved == site), x))
 
     def differentiate(self, op: Op, question: Question) -> list[Tensor]:
         if next(self.call_numbers) == self.asking.number:
@@ -161,30 +184,56 @@ class _Replay(_InF64):
         return super().differentiate(op, question)
 
 
-def _change(log: _Log, call: _Call, site: int, shift: Tensor) -> float:
-    """By how much `shift` moves the sum of seeds times targets."""
-    replay = _Replay(log, call, site, shift)
+def _weights(like: Tensor, random: torch.Generator) -> Tensor:
+    """No element is left near zero, where a wrong derivative would hide."""
+    noise = torch.randn(like.shape, generator=random, dtype=torch.float64)
+    return noise.sign() * (0.5 + noise.abs() / 2)
+
+
+def _reach(log: _Log, site: int) -> Tensor:
+    """A large value moves further, or rounding would swallow its step."""
+    return log.gates[site].detach().abs().nan_to_num(nan=1, posinf=1).clamp(min=1)
+
+
+def _of_gradients(log: _Log, call: _Call, random: torch.Generator) -> Iterator[_Experiment]:
+    """The seeds weigh the targets, and each requested value moves in a random direction."""
+    for site, gradient in zip(call.wrt, call.answers, strict=True):
+        direction = _weights(gradient, random) * _reach(log, site)
+        yield _Experiment([(site, direction)], call.seeds, gradient.detach() * direction)
+
+
+def _of_tangents(log: _Log, call: _Call, random: torch.Generator) -> Iterator[_Experiment]:
+    """The requested values move along their tangents, and each target has random weights."""
+    tangents = [(site, t.detach()) for site, t in zip(call.wrt, call.seeds, strict=True)]
+    speeds = [(t.abs() / _reach(log, site)).max().item() for site, t in tangents if t.numel()]
+    fastest = max(speeds, default=0) or 1
+    directions = [(site, tangent / fastest) for site, tangent in tangents]
+    for position, answer in enumerate(call.answers):
+        weights = [torch.zeros_like(target) for target in call.targets]
+        weights[position] = _weights(answer, random)
+        yield _Experiment(directions, weights, answer.detach() * weights[position] / fastest)
+
+
+def _slope(log: _Log, call: _Call, experiment: _Experiment, step: float) -> float:
+    """The one-sided difference of the weighted sum of the targets."""
+    replay = _Replay(log, call, [(site, step * way) for site, way in experiment.directions])
     with suppress(_Arrived):
         replay.step(log.feed)
-    moved = zip(call.seeds, replay.targets, call.targets, strict=True)
-    return sum((seed * (new - old)).sum().item() for seed, new, old in moved)
+    moved = zip(experiment.weights, replay.targets, call.targets, strict=True)
+    return sum((weight * (new - old)).sum().item() for weight, new, old in moved) / step
 
 
 def _probe(
-    log: _Log, call: _Call, site: int, gradient: Tensor, random: torch.Generator
+    log: _Log, call: _Call, experiment: _Experiment
 ) -> tuple[Verdict, float, float, int, int]:
-    # No element is left near zero, where a wrong gradient would hide.
-    noise = torch.randn(gradient.shape, generator=random, dtype=torch.float64)
-    # A large value moves further, or rounding would swallow its step.
-    scale = log.gates[site].detach().abs().nan_to_num(nan=1, posinf=1).clamp(min=1)
-    direction = noise.sign() * (0.5 + noise.abs() / 2) * scale
-    terms = (gradient * direction).detach()
+    terms = experiment.terms
     by_autograd, size = terms.sum().item(), terms.norm().item()
-    right = _change(log, call, site, STEP * direction) / STEP
-    left = -_change(log, call, site, -STEP * direction) / STEP
+    if call.follows_rule:
+        return "custom", by_autograd, math.nan, terms.numel(), 0
+    right, left = (_slope(log, call, experiment, step) for step in (STEP, -STEP))
     central = (left + right) / 2
-    weighted = zip(call.seeds, call.targets, strict=True)
-    rounding = ROUNDING * sum((seed * y).abs().sum().item() + 1 for seed, y in weighted) / STEP
+    weighted = zip(experiment.weights, call.targets, strict=True)
+    rounding = ROUNDING * sum((weight * y).abs().sum().item() + 1 for weight, y in weighted) / STEP
     error, allowed = abs(central - by_autograd), RTOL * size + rounding
 
     verdict: Verdict
@@ -199,4 +248,4 @@ def _probe(
         verdict = "inconclusive"
     else:
         verdict = "differs"
-    return verdict, by_autograd, central, gradient.numel(), confirmed
+    return verdict, by_autograd, central, terms.numel(), confirmed

@@ -6,6 +6,7 @@ import copy
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, ClassVar, Self, TypeAlias
 
 import numpy as np
@@ -42,7 +43,7 @@ class Memory:
 
 
 class Interpreter(Walker):
-    """Gradients are shaped by three methods alone: `stop`, `gate` and `differentiate`."""
+    """Gradients are shaped by `stop`, `gate`, `differentiate` and `follow_rule` alone."""
 
     ops = KERNELS
     dtypes: ClassVar[Mapping[str, torch.dtype]] = TORCH_DTYPES
@@ -52,7 +53,7 @@ class Interpreter(Walker):
         self.paths = paths
         self.memory = memory
         self.independent: tuple[Value, ...] = ()
-        """The carries and shards of the regions being run: inputs, to a gradient taken inside."""
+        """The arguments of the regions being run, which are inputs to a gradient taken inside."""
 
     def step(self, feed: Feed) -> dict[str, Tensor]:
         for value, array in fed_arrays(self.program, feed).items():
@@ -70,7 +71,15 @@ class Interpreter(Walker):
         return tape.gate(x)
 
     def differentiate(self, op: Op, question: tape.Question) -> list[Tensor]:
-        return tape.differentiate(question)
+        return tape.push_forward(question) if op.name == "jvp" else tape.differentiate(question)
+
+    def follow_rule(
+        self, rule: Block, captured: Mapping[Value, Native], args: Iterable[Tensor]
+    ) -> list[Tensor]:
+        """The tape calls this during a backward, when the captured names may have moved on."""
+        backward = copy.copy(self)
+        backward.values, backward.independent = dict(captured), ()
+        return backward._enter(rule, args)
 
     # Values
 
@@ -103,8 +112,7 @@ class Interpreter(Walker):
 
     def lower_array_stack(self, op: Op) -> list[Tensor]:
         (elements,) = self.get(op.operands)
-        empty = [size or 0 for size in op.result.type.shape]
-        return [torch.stack(elements) if elements else torch.zeros(empty)]
+        return [_stacked(elements, op.result)]
 
     def lower_dropout(self, op: Op) -> list[Tensor]:
         (x,), rate = self.operands(op), op.attrs["rate"]
@@ -176,6 +184,22 @@ class Interpreter(Walker):
             carries = self._enter(op.regions[0], [torch.tensor(index), *carries])
         return carries
 
+    def lower_call(self, op: Op) -> list[Native]:
+        return self._enter(op.regions[0], self.get(op.operands))
+
+    lower_recompute = lower_call  # The tape keeps everything, which changes no value.
+
+    def lower_custom_gradient(self, op: Op) -> list[Tensor]:
+        (body, rule), arguments = op.regions, self.get(op.operands)
+        captured = {value: self.values[value] for value in rule.captures()}
+        results = self._enter(body, arguments)
+        return tape.with_rule(results, arguments, partial(self.follow_rule, rule, captured))
+
+    def lower_vmap(self, op: Op) -> list[Tensor]:
+        rows = zip(*(x.unbind() for x in self.get(op.operands)), strict=True)
+        runs = [self._enter(op.regions[0], row) for row in rows]
+        return [_stacked([run[k] for run in runs], result) for k, result in enumerate(op.results)]
+
     def lower_parallel_do(self, op: Op) -> list[Tensor]:
         """The places advance together, op by op, so that they meet at each `all_sum`."""
         (body,) = op.regions
@@ -213,14 +237,19 @@ class Interpreter(Walker):
 
     # Gradients
 
+    def _is_cut(self, value: Value, request: GradientRequest) -> bool:
+        return value in self.paths.blocked or value in request.no_grad
+
+    def _shut_gates(self, request: GradientRequest) -> list[Tensor]:
+        cut = [v for v in (*request.no_grad, *self.independent) if v.type.is_float]
+        return [x for native in self.get(cut) for x in _tensors(native) if x.requires_grad]
+
     def _gradients(self, op: Op, wrt: Sequence[Value]) -> list[Tensor]:
         request = GradientRequest.of(op)
         targets = self.get(request.targets)
         seeds = self.get(request.seeds) or [torch.ones_like(target) for target in targets]
-        asked = [v for v in wrt if v not in self.paths.blocked and v not in request.no_grad]
-        cut = [v for v in (*request.no_grad, *self.independent) if v.type.is_float]
-        gates = [x for native in self.get(cut) for x in _tensors(native) if x.requires_grad]
-        question = tape.Question(targets, seeds, self.get(asked), gates)
+        asked = [v for v in wrt if not self._is_cut(v, request)]
+        question = tape.Question(targets, seeds, self.get(asked), self._shut_gates(request))
         found = dict(zip(asked, self.differentiate(op, question), strict=True))
         return [found[v] if v in found else torch.zeros_like(self.values[v]) for v in wrt]
 
@@ -228,6 +257,16 @@ class Interpreter(Walker):
         return self._gradients(op, GradientRequest.of(op).wrt)
 
     lower_append_backward = lower_grad
+
+    def lower_jvp(self, op: Op) -> list[Tensor]:
+        request = GradientRequest.of(op)
+        asked = [k for k, value in enumerate(request.wrt) if not self._is_cut(value, request)]
+        tangents = self.get(request.seeds[k] for k in asked)
+        wrt = self.get(request.wrt[k] for k in asked)
+        question = tape.Question(
+            self.get(request.targets), tangents, wrt, self._shut_gates(request)
+        )
+        return self.differentiate(op, question)
 
     def lower_minimize(self, op: Op) -> list[Tensor]:
         (rate,) = self.get(GradientRequest.of(op).learning_rate)
@@ -238,6 +277,13 @@ class Interpreter(Walker):
             self.memory.moments[op, handle] = after
             self._store(handle, self.memory.state[handle] - rate * direction)
         return []
+
+
+def _stacked(rows: Sequence[Tensor], result: Value) -> Tensor:
+    """Without rows, only the type of the result can tell its other sizes."""
+    if rows:
+        return torch.stack(tuple(rows))
+    return torch.zeros([0, *(size or 0 for size in result.type.shape[1:])])
 
 
 def _each(change: Callable[[Tensor], Tensor], native: Native) -> Native:

@@ -9,11 +9,13 @@ import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional
 
-from gradspec.walker import merge_sizes
+from gradspec.ir.inference import Bounds
+from gradspec.walker import merge_index, merge_sizes
 from gradspec_backends.eager import tails
 
 Axes = tuple[int, ...]
@@ -59,6 +61,20 @@ def _take(x: Tensor, indices: Tensor, axis: int = 0) -> Tensor:
 def _index_add(x: Tensor, indices: Tensor, values: Tensor, axis: int) -> Tensor:
     slices = values.movedim(tuple(range(axis, axis + indices.ndim)), tuple(range(indices.ndim)))
     return x.movedim(axis, 0).index_put((indices.long(),), slices, accumulate=True).movedim(0, axis)
+
+
+def _index_update(
+    x: Tensor, value: Tensor, indices: list[Tensor], slices: Sequence[Bounds | None]
+) -> Tensor:
+    """NumPy says which elements the index names, since torch's slices have no negative steps."""
+    index = merge_index(slices, map(int, indices))
+    positions = torch.from_numpy(np.array(np.arange(x.numel()).reshape(x.shape)[index]))
+    replacements = value.expand(positions.shape).flatten()
+    return x.flatten().scatter(0, positions.flatten(), replacements).reshape(x.shape)
+
+
+def _argsort(x: Tensor, axis: int, descending: bool) -> Tensor:
+    return x.argsort(dim=axis, descending=descending, stable=True)
 
 
 def _pad(x: Tensor, widths: Sequence[tuple[int, int]]) -> Tensor:
@@ -176,6 +192,10 @@ KERNELS: dict[str, Callable[..., Any]] = {
     "dynamic_full": lambda fill_value, sizes, shape: fill_value.expand(_whole_shape(shape, sizes)),
     "pad": _pad,
     "index_add": _index_add,
+    "index_update": _index_update,
+    "boolean_mask": lambda x, mask: x[mask],
+    "sort": lambda x, axis, descending: x.gather(axis, _argsort(x, axis, descending)),
+    "argsort": _argsort,
     "concat": lambda arrays, axis: torch.cat(arrays, axis),
     "stack": lambda arrays, axis: torch.stack(arrays, axis),
     "flip": lambda x, axis: x.flip(axis),

@@ -6,7 +6,7 @@ They decide whether a program is `no_gradient`, and which parameters `minimize` 
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -19,14 +19,15 @@ from gradspec.ir.table import SIGNATURES
 Node = Hashable
 """A value, or `(gradient op, node)` for that op's gradient at the node."""
 
-_REQUESTS = ("grad", "append_backward", "minimize")
+_REQUESTS = ("grad", "append_backward", "minimize", "jvp")
 _NO_RULE = ("opaque", "target_assign")
 _BILINEAR = ("multiply", "matmul", "conv2d")
 _PIECEWISE_LINEAR = frozenset(
     """add subtract negative abs floor_divide remainder maximum minimum clip where sum mean max min
     cumulative_sum reshape permute_dims expand_dims squeeze broadcast_to concat stack flip take
     take_along_axis slice full astype identity sequence_sum relu max_pool2d avg_pool2d embedding
-    dropout array_write array_read array_stack read_state all_sum""".split()  # noqa: SIM905
+    dropout array_write array_read array_stack read_state all_sum pad index_add index_update
+    boolean_mask sort dynamic_reshape dynamic_broadcast_to dynamic_full""".split()  # noqa: SIM905
 )
 
 
@@ -55,12 +56,15 @@ class _Edge(NamedTuple):
     slope: tuple[Node, ...] = ()
     """What the derivative along the edge varies with; it matters from the second order on."""
     op: Op | None = None
+    rule: Mapping[Node, Op | None] | None = None
+    """Across a custom gradient: the operands that its rule uses for this source, and `dependent`
+    if it uses that seed. With each goes the first op on its way that has no rule itself."""
 
 
 class _Graph:
     """Edges are added in program order, and a region's own only after its body.
 
-    So a request sees just the ops before it, and the carries and shards around it as inputs.
+    So a request sees just the ops before it, and the arguments of the regions around it as inputs.
     """
 
     def __init__(self) -> None:
@@ -81,6 +85,8 @@ class _Graph:
                     self.found.gated.update(o.result for o in region.ops if o.name == "all_sum")
             if op.name in _REQUESTS:
                 self._add_request(op)
+            elif op.name == "custom_gradient":
+                self._add(list(self._custom_edges(op)))
             else:
                 self._add(_region_edges(op) if op.regions else _op_edges(op))
             self._note_flags(op.results)
@@ -105,9 +111,8 @@ class _Graph:
             unstopped = self._downstream(sources, ())
             sources += [value for value in self.enabled if value not in unstopped]
         active = self._upstream(request.targets, self._downstream(sources, request.no_grad))
-        edges = [edge for node in active for edge in self.entering[node] if edge.source in active]
-        if needed := [edge.op for edge in edges if edge.op and edge.op.name in _NO_RULE]:
-            first = min(needed, key=lambda needed_op: needed_op.line)
+        edges = self._edges_within(active)
+        if first := _first_without_rule(edges):
             raise NoGradient(
                 f"{op.name} on line {op.line} must pass through {first.name} on line {first.line}, "
                 "which has no gradient rule"
@@ -115,7 +120,24 @@ class _Graph:
         if op.name == "minimize":
             self.found.trained[op] = [handle for handle in request.wrt if handle in active]
         else:
-            self._add(_backward_edges(op, edges))
+            self._add(_derivative_edges(op, edges))
+
+    def _custom_edges(self, op: Op) -> Iterator[_Edge]:
+        """Each float operand leads to each float result. No edge enters or leaves the regions."""
+        rule = op.regions[1]
+        results, operands = _floats(op.results), _floats(op.operands)
+        seeds, arguments = rule.args[: len(results)], rule.args[len(results) + len(op.results) :]
+        for source, gradient in zip(operands, rule.results, strict=True):
+            for result, seed in zip(results, seeds, strict=True):
+                used: dict[Node, Op | None] = {}
+                for outer, inner in (result, seed), *zip(op.operands, arguments, strict=True):
+                    if between := self._upstream([gradient], self._downstream([inner], ())):
+                        lacking = _first_without_rule(self._edges_within(between))
+                        used[outer] = used.get(outer) or lacking
+                yield _Edge(source, result, rule=used)
+
+    def _edges_within(self, nodes: set[Node]) -> list[_Edge]:
+        return [edge for node in nodes for edge in self.entering[node] if edge.source in nodes]
 
     def _downstream(self, sources: Iterable[Node], no_grad: Iterable[Value]) -> set[Node]:
         cut, pending = self.found.blocked.union(no_grad), list(sources)
@@ -136,8 +158,17 @@ class _Graph:
         return found
 
 
+def _floats(values: Iterable[Value]) -> list[Value]:
+    return [value for value in values if value.type.is_float]
+
+
+def _first_without_rule(edges: Iterable[_Edge]) -> Op | None:
+    lacking = (edge.op for edge in edges if edge.op and edge.op.name in _NO_RULE)
+    return min(lacking, key=lambda op: op.line, default=None)
+
+
 def _op_edges(op: Op) -> Iterator[_Edge]:
-    results = [result for result in op.results if result.type.is_float]
+    results = _floats(op.results)
     if not (results and op.operands):
         return
     sources = SIGNATURES[op.name].differentiable_operands(op)
@@ -159,15 +190,17 @@ def _loop_links(initial: Sequence[Value], carries: Sequence[Value], op: Op) -> _
     return [(yielded, op.results), (initial, carries), (initial, op.results), (yielded, carries)]
 
 
+def _function_links(op: Op) -> _Links:
+    return [(op.operands, op.regions[0].args), (op.regions[0].results, op.results)]
+
+
 # The oracle does not ask an op's signature for these, so that a mistake there is not shared.
 _REGION_LINKS: dict[str, Callable[[Op], _Links]] = {
     "if": lambda op: [(branch.results, op.results) for branch in op.regions],
     "while": lambda op: _loop_links(op.operands, op.regions[1].args, op),
     "for": lambda op: _loop_links(op.operands[1:], op.regions[0].args[1:], op),
-    "parallel_do": lambda op: [
-        (op.operands, op.regions[0].args),
-        (op.regions[0].results, op.results),
-    ],
+    **dict.fromkeys(("parallel_do", "call", "recompute", "vmap"), _function_links),
+    "custom_gradient": lambda op: [],  # Its paths do not run through its regions.
 }
 
 
@@ -178,13 +211,26 @@ def _region_edges(op: Op) -> Iterator[_Edge]:
         )
 
 
-def _backward_edges(op: Op, edges: Iterable[_Edge]) -> Iterator[_Edge]:
-    """How the results of a gradient op depend on its seeds and on the forward values."""
-    request = GradientRequest.of(op)
-    for seed, target in zip(request.seeds, request.targets, strict=False):
-        yield _Edge(seed, (op, target))
-    for source, dependent, slope, _ in edges:
-        yield _Edge((op, dependent), (op, source), slope)
-        yield from (_Edge(node, (op, source), ((op, dependent), *slope)) for node in set(slope))
-    for value, result in zip(request.wrt, op.results, strict=True):
+def _derivative_edges(op: Op, edges: Iterable[_Edge]) -> Iterator[_Edge]:
+    """How the results of a gradient op depend on its seeds and on the forward values.
+
+    Tangents flow along the edges, and gradients against them.
+    """
+    request, is_forward = GradientRequest.of(op), op.name == "jvp"
+    seeded, answered = request.targets, request.wrt
+    if is_forward:
+        seeded, answered = answered, seeded
+    for seed, value in zip(request.seeds, seeded, strict=False):
+        yield _Edge(seed, (op, value))
+    for source, dependent, slope, _, rule in edges:
+        start, end = (op, dependent), (op, source)
+        if is_forward:
+            start, end = end, start
+        if rule is None:
+            yield _Edge(start, end, slope)
+            yield from (_Edge(node, end, (start, *slope)) for node in set(slope))
+        else:
+            used = {start if node is dependent else node: lacking for node, lacking in rule.items()}
+            yield from (_Edge(node, end, tuple(used), lacking) for node, lacking in used.items())
+    for value, result in zip(answered, op.results, strict=True):
         yield _Edge((op, value), result)

@@ -64,7 +64,8 @@ class _Power(torch.autograd.Function):
         by_base = gradient * exponent * power(base, lowered)
         if not ctx.needs_input_grad[1]:
             return by_base, None
-        return by_base, gradient * power(base, exponent) * torch.where(base == 0, 1, base).log()
+        nonzero = torch.where(base == 0, 1, base)
+        return by_base, gradient * power(nonzero, exponent) * nonzero.log()
 
 
 def power(base: Tensor, exponent: Tensor) -> Tensor:

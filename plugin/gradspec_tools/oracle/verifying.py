@@ -78,7 +78,7 @@ class Verification:
         self.counts["differenced"] += any(probe.verdict == "agrees" for probe in probes)
         for probe in probes:
             self.counts["confirmed"] += probe.confirmed
-            doubt = "inconclusive" if probe.verdict == "inconclusive" else "lost"
+            doubt = probe.verdict if probe.verdict in ("inconclusive", "custom") else "lost"
             self.counts[doubt] += probe.elements - probe.confirmed
             if probe.verdict == "differs":
                 return (
@@ -102,6 +102,7 @@ class Verification:
             (counts["confirmed"], "  elements of gradients"),
             (counts["lost"], "gradient elements are 0, or too small for differences to confirm"),
             (counts["inconclusive"], "gradient elements are at a kink, or not finite"),
+            (counts["custom"], "gradient elements follow a custom rule, and are no derivatives"),
             (counts["counts only"], "cases have only op counts, which neither method checks"),
         ]
         return "".join(f"{number:>7,} {what}\n" for number, what in lines if number)
