@@ -17,6 +17,7 @@ from gradspec import Type
 from gradspec.ir import inference, table
 from gradspec.ir.checks import require
 from gradspec.ir.signature import Operand, Signature
+from gradspec.ir.transforms import Once
 from gradspec.ir.types import FLOATS, INTEGERS
 
 
@@ -96,6 +97,7 @@ _ENGINE_OPS = [
     _op("max_pool2d_with_indices", _with_indices, X, doc="Also where each maximum was."),
     _op("dropout_mask", lambda x, rate: Type("bool", x.shape), FIXED, doc="True where kept."),
     _op("dropout_with_mask", _first, X, MASK, doc="Keeps and rescales."),
+    _op("block", None, control=Once(), doc="Runs its body once, as a call with no name."),
     # Adjoints, and their adjoints.
     _op("relu_grad", _first, G, FIXED, doc="`g` where `x` is positive."),
     _op("normal_cdf", _first, X, doc="For gelu."),

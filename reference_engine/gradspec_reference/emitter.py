@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 
 from gradspec import Block, Op, Type, Value
 from gradspec.ir.builder import Builder
-from gradspec_reference.dialect import SIGNATURES
+from gradspec_reference.dialect import SIGNATURES, StackType
 
 
 class Emitter(Builder):
@@ -98,6 +98,33 @@ def substituted(block: Block, mapping: Mapping[Value, Value]) -> Block:
         return replace(old, operands=values(old.operands), regions=regions)
 
     return Block(block.args, tuple(map(op, block.ops)), values(block.results))
+
+
+def cloned(block: Block) -> Block:
+    """A copy of the block with new values, and with new stack types, since each has one push."""
+    values: dict[Value, Value] = {}
+    stacks: dict[Type, Type] = {}
+
+    def new_type(type: Type) -> Type:
+        if isinstance(type, StackType) and type not in stacks:
+            stacks[type] = StackType(slots=tuple(map(new_type, type.slots)))
+        return stacks.get(type, type)
+
+    def defined(old: Sequence[Value]) -> tuple[Value, ...]:
+        values.update((value, replace(value, type=new_type(value.type))) for value in old)
+        return used(old)
+
+    def used(old: Sequence[Value]) -> tuple[Value, ...]:
+        return tuple(values.get(value, value) for value in old)
+
+    def op(old: Op) -> Op:
+        operands, regions = used(old.operands), tuple(map(region, old.regions))
+        return replace(old, operands=operands, regions=regions, results=defined(old.results))
+
+    def region(old: Block) -> Block:
+        return Block(defined(old.args), tuple(map(op, old.ops)), used(old.results))
+
+    return region(block)
 
 
 def rewritten(block: Block, rewrite: Callable[[Op], Iterable[Op]]) -> Block:

@@ -16,10 +16,12 @@ from gradspec_reference.passes.memory import activate_in_place, free_after_last_
 from gradspec_reference.passes.ordering import order_effects, schedule, wait_for_readers
 from gradspec_reference.passes.placement import place_scalars
 from gradspec_reference.passes.plan import Pass
+from gradspec_reference.passes.recomputation import defer_saved_values
 from gradspec_reference.runtime import container_kernels, network_kernels, tensor_kernels
 from gradspec_reference.runtime.context import Kernel, plain
 from gradspec_reference.runtime.control import CONTROL
 from gradspec_reference.runtime.half_precision import with_wide_kernels
+from gradspec_reference.runtime.recomputation import with_recomputation
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,7 @@ ENGINE = Engine(
         hoist_state,
         remove_dead_code,
         place_scalars,
+        defer_saved_values,
         deal_out_places,
         order_effects,
         wait_for_readers,
@@ -51,10 +54,12 @@ ENGINE = Engine(
         activate_in_place,
         free_after_last_use,
     ),
-    kernels={
-        **with_wide_kernels({name: plain(function) for name, function in FUNCTIONS.items()}),
-        **network_kernels.PREPARED,
-        **container_kernels.PREPARED,
-        **CONTROL,
-    },
+    kernels=with_recomputation(
+        {
+            **with_wide_kernels({name: plain(function) for name, function in FUNCTIONS.items()}),
+            **network_kernels.PREPARED,
+            **container_kernels.PREPARED,
+            **CONTROL,
+        }
+    ),
 )

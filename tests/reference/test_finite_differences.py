@@ -113,6 +113,31 @@ PROGRAMS = {
         "for i in range(2):\n  y = y + grad(sin(y * u), z) * 0.1",
         {"x": "A", "z": "A"},
     ),
+    "indexed updates": (
+        "y = x * x\ny[-1, ::-1] = z * y[0]\ny[:, 0] *= sum(z)",
+        {"x": "AB", "z": "B"},
+    ),
+    "mask and sort": ("y = sort(x[x[:, 0] > 0.7], descending=True) * z", {"x": "AB", "z": "B"}),
+    "call": (
+        "@function\ndef f(v, a):\n  return sin(v * z), array_write(a, 0, v * v)\n"
+        "u, a = f(x, array(float[None]))\ny, a = f(u * array_read(a, 0), a)",
+        {"x": "A", "z": "A"},
+    ),
+    "recompute": (
+        "y = x\nfor i in range(2):\n  with recompute():\n    y = sin(y * z) * x",
+        {"x": "A", "z": "A"},
+    ),
+    "custom gradient with a grad and an array in its rule": (
+        "def rule(g, y, v):\n  a = array_write(array(float[None]), 0, v)\n"
+        "  if sum(v) > 0:\n    u = sin(array_read(a, 0))\n  else:\n    u = v\n"
+        "  return grad(u, v, g)\n"
+        "@custom_gradient(rule)\ndef f(v):\n  return opaque(sin(v))\ny = f(f(x) * z)",
+        {"x": "A", "z": "A"},
+    ),
+    "vmap": (
+        "with vmap(x) as row:\n  y = sum(sin(row * z))\n  if y > 1.5:\n    y = sum(grad(y * y, z))",
+        {"x": "AB", "z": "B"},
+    ),
 }
 ORDERS = 3
 STEP = 1e-6

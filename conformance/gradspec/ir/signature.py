@@ -34,7 +34,7 @@ class Operand:
     differentiable: bool = True
     """False where no gradient path passes, which is not the same as having no rule."""
     on_host: bool = False
-    """Whether the host must know its value, to size a tensor or to pick an array's element."""
+    """Whether the host must know its value, to size a tensor or to pick an element."""
 
 
 @dataclass(frozen=True)

@@ -200,7 +200,7 @@ GROUPS: dict[str, list[Signature]] = {
            view=True, row_wise=rows.of_unsliced,
            doc="`x[1:3, ::2]`, as Python slices. The IR has `(start, stop, step)` for each axis."),
         op("index_update", inference.index_update, ANY, Operand("value"),
-           replace(index("indices"), variadic=True), SLICES, allocates=True,
+           replace(POSITION, name="indices", variadic=True), SLICES, allocates=True,
            doc="What `x` is after `x[1:3, i] = value`, to which `value` broadcasts. For each axis "
                "the IR has `(start, stop, step)`, or None for the next scalar of `indices`."),
         op("boolean_mask", inference.boolean_mask, ANY,

@@ -1,4 +1,4 @@
-"""Rewrites `grad`, `append_backward` and `minimize` into ordinary IR. It imports no torch."""
+"""Rewrites the gradient ops into ordinary IR. It imports no torch."""
 
 from __future__ import annotations
 
@@ -11,6 +11,7 @@ from gradspec_reference.autodiff.half_precision import with_wide_rules
 from gradspec_reference.autodiff.optimizers import OPTIMIZERS
 from gradspec_reference.autodiff.regions import STRUCTURAL_RULES
 from gradspec_reference.autodiff.requests import REQUEST_RULES, Autodiff, Differentiator
+from gradspec_reference.autodiff.transforms import TRANSFORM_RULES, RowLoop
 
 RULES = {
     **rules.ELEMENTWISE,
@@ -22,10 +23,11 @@ RULES = {
 
 AUTODIFF = Autodiff(
     expansions=EXPANSIONS,
+    late_expansions={"vmap": RowLoop()},
     requests=REQUEST_RULES,
     activity=analyse_activity,
     rules=with_wide_rules(RULES),
-    structural_rules=STRUCTURAL_RULES,
+    structural_rules=STRUCTURAL_RULES | TRANSFORM_RULES,
     optimizers=OPTIMIZERS,
 )
 

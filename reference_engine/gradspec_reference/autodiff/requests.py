@@ -11,10 +11,12 @@ from typing import TypeAlias
 from gradspec import Block, GradientRequest, Op, Program, Type, Value
 from gradspec.analysis.paths import unstopped_values
 from gradspec.ir.graph import State
+from gradspec.ir.requests import with_request
 from gradspec_reference.autodiff.activity import Activity
 from gradspec_reference.autodiff.expansions import Expansion, expand
 from gradspec_reference.autodiff.rules import Rule
 from gradspec_reference.autodiff.sweep import StructuralRule, Sweep
+from gradspec_reference.autodiff.transforms import without_rules
 from gradspec_reference.dialect import DIALECT, SIGNATURES
 from gradspec_reference.emitter import Emitter, Sym, emit
 
@@ -29,6 +31,9 @@ class Autodiff:
     """The tables that autodiff runs on."""
 
     expansions: Mapping[str, Expansion]
+    late_expansions: Mapping[str, Expansion]
+    """For an op whose arguments are independent inputs to the gradient ops inside it. It is
+    expanded once those are rewritten."""
     requests: Mapping[str, RequestRule]
     activity: Callable[[list[Op], Iterable[Value], Iterable[Value], set[Value]], Activity]
     rules: Mapping[str, Rule]
@@ -47,7 +52,7 @@ class Differentiator:
 
     def run(self) -> Program:
         body = self._block(expand(self.program.body, self.autodiff.expansions), [])
-        return replace(self.program, body=body, states=self.states, dialect=DIALECT)
+        return replace(self.program, body=without_rules(body), states=self.states, dialect=DIALECT)
 
     def _block(self, block: Block, enclosing: EarlierOps) -> Block:
         ops: list[Op] = []
@@ -58,7 +63,10 @@ class Differentiator:
                 ops += backward
             elif op.regions:
                 regions = tuple(self._block(region, scope) for region in op.regions)
-                ops.append(replace(op, regions=regions))
+                out = Emitter(op.line)
+                expansion = self.autodiff.late_expansions.get(op.name, Emitter.insert)
+                expansion(out, replace(op, regions=regions))
+                ops += out.ops
             else:
                 ops.append(op)
         return Block(block.args, tuple(ops), block.results)
@@ -104,6 +112,21 @@ def rewrite_grad(differentiator: Differentiator, op: Op, scope: EarlierOps) -> l
     return _with_results(differentiator.sweep(op, scope), op)
 
 
+def rewrite_jvp(differentiator: Differentiator, op: Op, scope: EarlierOps) -> list[Op]:
+    """A backward is linear in its seeds, so its own backward to them is the forward derivative.
+
+    Those seeds only stand in: what is computed from them is dead code, unless it gives a shape.
+    """
+    request, out = GradientRequest.of(op), Emitter(op.line)
+    stand_ins = tuple(Sym(out, target).zeros().value for target in request.targets)
+    backward = differentiator.sweep(with_request(op, request._replace(seeds=stand_ins)), scope)
+    gradients = tuple(map(backward.cotangent, request.wrt))
+    ops = [*out.ops, *backward.out.ops]
+    transposed = with_request(op, GradientRequest(gradients, request.seeds, stand_ins, ()))
+    forward = _with_results(differentiator.sweep(transposed, [ops]), transposed)
+    return [*ops, *forward]
+
+
 def rewrite_append_backward(differentiator: Differentiator, op: Op, scope: EarlierOps) -> list[Op]:
     # The op lists only the leaves that it can see; those inside regions are requested too.
     return _with_results(differentiator.sweep(op, scope, differentiator.enabled_leaves), op)
@@ -134,6 +157,7 @@ def _converted(x: Sym, dtype: str) -> Sym:
 
 REQUEST_RULES: dict[str, RequestRule] = {
     "grad": rewrite_grad,
+    "jvp": rewrite_jvp,
     "append_backward": rewrite_append_backward,
     "minimize": rewrite_minimize,
 }

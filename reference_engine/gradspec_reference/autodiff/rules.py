@@ -14,6 +14,7 @@ import math
 from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias
 
+from gradspec.ir.inference import Bounds
 from gradspec_reference.emitter import Sym, emit, emit_all
 
 Rule: TypeAlias = tuple[Callable[..., Any], ...]
@@ -220,6 +221,33 @@ def _pad(g: Sym, out: Sym, x: Sym, widths: Sequence[tuple[int, int]]) -> Sym:
     return emit("slice", g, slices=slices)
 
 
+def _updated_tensor(
+    g: Sym, out: Sym, x: Sym, value: Sym, indices: list[Sym], slices: Sequence[Bounds | None]
+) -> Sym:
+    return emit("index_update", g, g.constant(0), *indices, slices=slices)
+
+
+def _updating_value(
+    g: Sym, out: Sym, x: Sym, value: Sym, indices: list[Sym], slices: Sequence[Bounds | None]
+) -> Sym:
+    if any(slices):
+        g = emit("slice", g, slices=tuple(bounds or (None, None, None) for bounds in slices))
+    axes = [axis for axis, bounds in enumerate(slices) if bounds is None]
+    for axis, index in reversed(list(zip(axes, indices, strict=True))):
+        g = emit("take", g, index, axis=axis)
+    return unbroadcast(g, value)
+
+
+def _boolean_mask(g: Sym, out: Sym, x: Sym, mask: Sym) -> Sym:
+    chosen = emit("boolean_mask", emit("arange", 0, emit("dim", mask, axis=0), 1), mask)
+    return emit("take_grad", g, chosen, x.like, axis=0)
+
+
+def _sort(g: Sym, out: Sym, x: Sym, axis: int, descending: bool) -> Sym:
+    order = emit("argsort", x, axis=axis, descending=descending)
+    return emit("take_along_axis_grad", g, order, x.like, axis=axis)
+
+
 def _stack(g: Sym, out: Sym, xs: list[Sym], axis: int) -> list[Sym]:
     return [emit("take", g, g.constant(k, "i64"), axis=axis) for k in range(len(xs))]
 
@@ -259,6 +287,9 @@ MOVEMENT: dict[str, Rule] = {
         no_path,
         lambda g, out, x, indices, values, axis: emit("take", g, indices, axis=axis),
     ),
+    "index_update": (_updated_tensor, _updating_value),
+    "boolean_mask": (_boolean_mask,),
+    "sort": (_sort,),
     "rows": (lambda g, out, g0, indices, like: emit("take", g, indices, axis=0),),
     "to_dense": (same,),
     "take_along_axis": (adjoint("take_along_axis_grad"),),

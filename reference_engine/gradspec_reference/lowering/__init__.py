@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from gradspec import Program
 from gradspec.backend import NOTED_EMULATIONS
+from gradspec.ir.functions import with_named_calls
 from gradspec.ir.verifier import verify
 from gradspec_reference.lowering.preparation import differentiated, without_places
 from gradspec_reference.lowering.rewriting import without_dialect
@@ -29,6 +30,6 @@ def lower_gradients(program: Program) -> Program:
     source = without_places(program)
     backward = differentiated(source)
     body = without_dead_code(without_dialect(backward, source))
-    lowered = replace(backward, body=body, dialect={})
+    lowered = replace(backward, body=with_named_calls(body), dialect={})
     verify(lowered)
     return lowered

@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
-from gradspec import Op, Program, Value
+from gradspec import Op, Program, Type, Value
 from gradspec.adapting import unroll_places
 from gradspec.ir.table import SIGNATURES
 from gradspec_reference.autodiff import AUTODIFF
 from gradspec_reference.autodiff.expansions import EXPANSIONS
 from gradspec_reference.autodiff.requests import Differentiator
 from gradspec_reference.autodiff.rules import adjoint
+from gradspec_reference.autodiff.transforms import RowLoop
 from gradspec_reference.emitter import Emitter, Sym, emit, rewritten
 from gradspec_reference.lowering.shapes import arange, quotient, size_of, sliced
 
@@ -23,6 +24,23 @@ DENSE_RULES = {
     ),
 }
 """The language has no sparse tensor, so no cotangent starts out as rows."""
+
+
+class _RowsInPlace(RowLoop):
+    """Writes each row into a tensor of the result's shape, so a static shape stays static."""
+
+    def start(self, out: Emitter, whole: Type, count: Value) -> Value:
+        zero = out.number(0, whole.dtype)
+        if whole.is_static:
+            return out.emit("full", zero, shape=whole.shape)
+        return out.emit("dynamic_full", zero, count, shape=whole.shape)
+
+    def write(self, out: Emitter, rows: Value, index: Value, row: Value) -> Value:
+        slices = (None, *[(None, None, None)] * row.type.rank)
+        return out.emit("index_update", rows, row, index, slices=slices)
+
+    def finish(self, out: Emitter, rows: Value, result: Value) -> None:
+        out.append("identity", [rows], [result])
 
 
 def without_places(program: Program) -> Program:
@@ -69,6 +87,7 @@ def differentiated(program: Program) -> Program:
         return [op]
 
     expansions = {**EXPANSIONS, "batch_norm": expand_batch_norm}
-    autodiff = replace(AUTODIFF, expansions=expansions, rules=DENSE_RULES)
+    late = {"vmap": _RowsInPlace()}
+    autodiff = replace(AUTODIFF, expansions=expansions, late_expansions=late, rules=DENSE_RULES)
     program = Differentiator(autodiff, program).run()
     return replace(program, body=rewritten(program.body, restored))

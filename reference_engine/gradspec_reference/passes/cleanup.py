@@ -10,6 +10,7 @@ from typing import TypeAlias
 from gradspec import Block, Op, Value
 from gradspec.analysis.effects import has_effect
 from gradspec.ir.control import Control
+from gradspec.ir.transforms import Once
 from gradspec_reference.dialect import SIGNATURES
 from gradspec_reference.emitter import rewritten
 from gradspec_reference.passes.plan import Plan
@@ -27,7 +28,7 @@ def remove_dead_code(plan: Plan) -> None:
 
 
 def without_dead_code(body: Block) -> Block:
-    """Drop the ops, region results and carries that no output needs. Effects always stay.
+    """Drop the ops, region results, arguments and carries that no output needs. Effects stay.
 
     Everything is dead until it is shown to be needed, so a carry that only feeds itself goes too.
     """
@@ -51,7 +52,8 @@ def _dependencies(op: Op) -> Iterator[tuple[Node, Node]]:
     yield from ((result, op) for result in op.results)
     control = SIGNATURES[op.name].control
     carries = len(op.results) if control and control.repeats else 0
-    yield from ((op, operand) for operand in op.operands[: len(op.operands) - carries])
+    if not isinstance(control, Once):
+        yield from ((op, operand) for operand in op.operands[: len(op.operands) - carries])
     if control:
         yield from ((target, source) for source, target in control.edges(op))
         conditions = (region for region in op.regions if region not in control.bodies(op))
@@ -62,8 +64,16 @@ def _pruned(block: Block, live: set[Node]) -> Block:
     ops = []
     for op in filter(live.__contains__, block.ops):
         control = SIGNATURES[op.name].control
-        ops.append(_pruned_region_op(op, control, live) if control else op)
+        used = _without_dead_arguments(op, live) if isinstance(control, Once) else op
+        ops.append(_pruned_region_op(used, control, live) if control else op)
     return replace(block, ops=tuple(ops))
+
+
+def _without_dead_arguments(op: Op, live: set[Node]) -> Op:
+    (body,) = op.regions
+    operands = tuple(x for x, arg in zip(op.operands, body.args, strict=True) if arg in live)
+    args = tuple(filter(live.__contains__, body.args))
+    return replace(op, operands=operands, regions=(replace(body, args=args),))
 
 
 def _pruned_region_op(op: Op, control: Control, live: set[Node]) -> Op:

@@ -44,6 +44,9 @@ def update_in_place(plan: Plan) -> None:
     ops = list(walk(top_level))
     views = (op for op in ops if not (moves(op) or _allocates(op)))
     edges = [*move_edges(ops), *((x, y) for op in views for x in op.operands for y in op.results)]
+    # A stack that is deferred holds all that its block reads, until it is popped.
+    for stack, block in plan.deferred.items():
+        edges += [(x, y) for y in block.results if y.type is stack for x in block.captures()]
     handles = [op.operands[0] for _, op in updates]
     shared = reachable(handles, edges, lambda value: True)
     edges = [edge for edge in edges if edge[0] in shared]  # Few, and walked once per parameter.

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import TypeAlias
 
-from gradspec import Block, Op, Program, Value
+from gradspec import Block, Op, Program, Type, Value
 
 
 @dataclass
@@ -30,6 +30,10 @@ class Plan:
     """Each `parallel_do` whose places the ranks divide between them."""
     shared_masks: set[Op] = field(default_factory=set)
     """Each `dropout_mask` that all ranks run, and that must give them the same mask."""
+    deferred: dict[Type, Op] = field(default_factory=dict)
+    """Each stack that is made only when it is popped, and the `recompute` that then runs again."""
+    replayed: set[Op] = field(default_factory=set)
+    """The ops inside those."""
     dead_after: dict[Op, list[Value]] = field(default_factory=dict)
 
     def set_body(self, body: Block) -> None:

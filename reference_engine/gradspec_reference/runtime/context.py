@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
@@ -16,6 +17,9 @@ from gradspec_reference.passes.plan import Plan
 from gradspec_reference.runtime.device import HOST
 from gradspec_reference.runtime.peers import ALONE, Peers
 
+Performer: TypeAlias = Callable[[Callable[[], Any]], Any]
+"""Gives what an effect gives: by running it, or from the record of an earlier run."""
+
 
 @dataclass
 class Context:
@@ -25,6 +29,8 @@ class Context:
     device: torch.device
     peers: Peers = ALONE
     readers: dict[str, Iterator[torch.Tensor]] = field(default_factory=dict)
+    perform: Performer = operator.call
+    """How the effects inside a `recompute` are performed at this moment."""
 
     def home(self, type: Type) -> torch.device:
         """Where an input or a constant of this type is made."""

@@ -43,9 +43,15 @@ def _for(op: Op, context: Context) -> Function:
     return kernel
 
 
+def _once(regions: Sequence[Function], operands: list[Any], *captures: Any, **_: Any) -> Any:
+    return regions[0](*operands, *captures)
+
+
 CONTROL: dict[str, Kernel] = {
     "if": plain(_if),
     "while": plain(_while),
     "for": _for,
+    "call": plain(_once),
+    "block": plain(_once),
     "parallel_do": ParallelDo,
 }

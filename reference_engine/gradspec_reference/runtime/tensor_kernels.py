@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 import torch
 from torch import Tensor
 
-from gradspec.ir.inference import Pair, Slices
+from gradspec.ir.inference import Bounds, Pair, Slices
 from gradspec.walker import merge_sizes
 from gradspec_reference.runtime.device import TORCH_DTYPES, host_scalar
 
@@ -176,6 +176,18 @@ def _slice_grad(g: Tensor, like: Tensor, slices: Slices) -> Tensor:
     return padded
 
 
+def _index_update(
+    x: Tensor, value: Tensor, *indices: Tensor, slices: Sequence[Bounds | None]
+) -> Tensor:
+    updated = part = x.clone()
+    axes = [axis for axis, bounds in enumerate(slices) if bounds is None]
+    for axis, position in reversed(list(zip(axes, indices, strict=True))):
+        part = part.select(axis, int(position))
+    index, flipped = _ascending(part.shape, tuple(bounds for bounds in slices if bounds))
+    part[index] = value.expand(part[index].shape).flip(flipped) if flipped else value
+    return updated
+
+
 def _squeeze(x: Tensor, axis: Axes) -> Tensor:
     return x.reshape([size for k, size in enumerate(x.shape) if k not in axis])
 
@@ -271,6 +283,10 @@ MOVEMENT: dict[str, Function] = {
     "take": take,
     "take_grad": _take_grad,
     "index_add": _index_add,
+    "index_update": _index_update,
+    "boolean_mask": lambda x, mask: take(x, mask.nonzero().squeeze(1), 0),
+    "sort": lambda x, axis, descending: x.sort(stable=True, dim=axis, descending=descending)[0],
+    "argsort": lambda x, axis, descending: x.sort(stable=True, dim=axis, descending=descending)[1],
     "take_along_axis": _take_along_axis,
     "take_along_axis_grad": _take_along_axis_grad,
     "dim": lambda x, axis: host_scalar(x.shape[axis]),
