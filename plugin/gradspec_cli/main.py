@@ -22,6 +22,7 @@ COMMANDS = {
     "new-backend": "write an adapter package to start from",
     "nightly": "run backends, add to their history and rebuild the site",
     "record": "fill in missing expected values from the oracle",
+    "reduce": "shrink a failing case, and name its first wrong value",
     "report": "build a static site from results",
     "repro": "write a script that shows a failure in the engine's own API",
     "show": "print a case's IR",

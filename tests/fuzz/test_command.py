@@ -1,5 +1,6 @@
 """`gradspec fuzz`, end to end."""
 
+import re
 from dataclasses import replace
 from functools import partial
 
@@ -7,10 +8,12 @@ import numpy as np
 import pytest
 
 from gradspec.casefile import load_file
+from gradspec.expectations.gate import Gate
+from gradspec.harness.environment import describe_backend
 from gradspec.harness.runner import BackendSpec, Runner
 from gradspec_cli.main import main
+from gradspec_tools.fuzz.bench import Bench
 from gradspec_tools.fuzz.campaign import Campaign
-from gradspec_tools.fuzz.finds import Find
 from gradspec_tools.fuzz.referee import Referee
 from gradspec_tools.fuzz.sample import Sample, SampleStep
 from plugin_runs import BACKENDS, run
@@ -64,6 +67,68 @@ def test_finds_are_small_cases_that_replay(fuzz, pytester):
     assert run(pytester, folder, backend="reference").statuses == {case.name: "passed"}
 
 
+LOOPS_ONLY = [f"--avoid={name}" for name in ("if", "while", "parallel_do", "state", "array")]
+
+
+def test_it_gates_on_what_is_new(fuzz, tmp_path, pytester):
+    faulty = "--backend=faulty", "--option=fault=zero_trips_give_zero", "--isolation=none"
+    arguments = *faulty, *LOOPS_ONLY, "--programs=40"
+    status, text, (file,) = fuzz(*arguments, "--finds=1")
+    assert status == 1 and "--gradspec-option=fault=zero_trips_give_zero" in file.read_text()
+    programs = "--programs=" + re.search(r"(\d+) programs \(", text)[1]
+
+    status, text, files = fuzz(*arguments, "--programs=1")
+    assert (status, files) == (1, [file]) and "earlier find: a wrong value" in text
+
+    listed = f"--gradspec-expectations={tmp_path}/known.yaml"
+    update = str(file.parent), "--gradspec-option=fault=zero_trips_give_zero", "--gradspec-update"
+    assert "updated" in run(pytester, *update, listed, backend="faulty").text
+    status, text, files = fuzz(*arguments, programs, listed.replace("gradspec-", ""))
+    assert (status, files) == (0, [file]) and "known 1: Not yet explained." in text
+
+    status, text, _ = fuzz("--backend=reference", "--isolation=none", "--programs=1")
+    assert status == 0 and f"passes now: {file}" in text
+
+
+def test_a_listed_case_of_the_suite_covers_its_like_and_nothing_else(fuzz, tmp_path):
+    (tmp_path / "picky.py").write_text(PICKY)
+    (tmp_path / "known.yaml").write_text(
+        "format: 1\nsuite: 2\nknown:\n"
+        "  - cases: [while_counts_down: 'ValueError: no while in compile']\n"
+        "    status: error\n    reason: No loops yet.\n"
+    )
+    arguments = f"--backend={tmp_path}/picky.py:Picky", f"--expectations={tmp_path}/known.yaml"
+    arguments += "--isolation=none", "--programs=12", "--shrink-seconds=0.001", "--avoid=gradient"
+    status, text, files = fuzz(*arguments, "--avoid=if")
+    assert (status, files) == (0, []) and "No loops yet." in text
+    status, text, files = fuzz(*arguments)
+    assert (status, len(files)) == (1, 1) and "find: ValueError: no if" in text
+
+
+PICKY = """
+from gradspec_backends.eager import Eager
+
+class Picky(Eager):
+    def compile(self, program):
+        for region in {"while", "if"} & program.features:
+            raise ValueError(f"no {region}")
+        return super().compile(program)
+"""
+
+
+def test_several_benches_share_their_finds(fuzz, tmp_path):
+    (tmp_path / "unruly.py").write_text(UNRULY.format(mischief="pass"))
+    limits = "--programs=12", "--shrink-seconds=0.001", "-n2"
+    status, text, files = fuzz(f"--backend={tmp_path}/unruly.py:Unruly", *limits)
+    assert (status, len(files)) == (1, 1) and "12 programs" in text
+
+
+def test_an_unknown_feature_is_refused(fuzz, capsys):
+    with pytest.raises(SystemExit):
+        fuzz("--backend=eager", "--avoid=whille")
+    assert "did you mean 'while'" in capsys.readouterr().err
+
+
 def test_it_goes_on_after_a_crash_and_groups_by_cause(fuzz, tmp_path):
     (tmp_path / "unruly.py").write_text(UNRULY.format(mischief="os._exit(9)"))
     status, text, files = fuzz(f"--backend={tmp_path}/unruly.py:Unruly", "--programs=16")
@@ -103,11 +168,16 @@ def test_a_find_that_replays_outlives_a_smaller_one_that_does_not(referee, tmp_p
     plain = Sample("p = data(bool)\ny = 1.0", "f32", steps)
     branching = replace(plain, source=plain.source + "\nif p:\n    y = y + y")
     with Runner(BackendSpec(f"{tmp_path}/fickle.py:Fickle")) as backend:
-        campaign = Campaign(backend, referee, 0, tmp_path, shrink_seconds=0)
+        campaign = Campaign(
+            Bench(backend, Gate(None, describe_backend(backend.spec))),
+            0,
+            tmp_path,
+            shrink_seconds=0,
+        )
         for sample in branching, plain:
             backend.retire()
             referee.test(backend, plain)
-            campaign._add(Find(referee.test(backend, sample), 0, tmp_path))
+            campaign.add(referee.test(backend, sample), 0)
     assert [(f.reproduced, f.file.exists()) for f in campaign.finds] == [
         (True, True),
         (False, True),
@@ -116,7 +186,7 @@ def test_a_find_that_replays_outlives_a_smaller_one_that_does_not(referee, tmp_p
 
 def test_our_own_fault_is_reported_as_ours(fuzz, monkeypatch):
     broken = BackendSpec("faulty", options={"fault": "zero_trips_give_zero"}, isolation="none")
-    monkeypatch.setattr("gradspec_cli.fuzz.Referee", partial(Referee, reference=broken))
+    monkeypatch.setattr("gradspec_tools.fuzz.bench.Referee", partial(Referee, reference=broken))
     limits = "--programs=200", "--finds=1", "--shrink-seconds=0.001"
     status, text, (file,) = fuzz("--backend=eager", "--isolation=none", *limits)
     assert status == 3

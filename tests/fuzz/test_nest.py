@@ -35,13 +35,13 @@ def case(body, g=6):
         ("append_backward(x * x); g = x.grad", []),
     ],
 )
-def test_a_case_is_nested_where_the_result_stays(referee, body, places):
+def test_a_case_is_nested_where_the_result_stays(oracle, body, places):
     (loaded,) = load_text(case(body))
     nested = dict(nestings(loaded.variants[0]))
     assert sorted(nested) == sorted(places)
     for place, variant in nested.items():
         assert place.partition(",")[0] in variant.program.features
-        assert check(referee.oracle, loaded, variant).status == "passed"
+        assert check(oracle, loaded, variant).status == "passed"
 
 
 @pytest.mark.parametrize("file", ["autodiff/stopping.yaml", "readers/reads_first.yaml"])

@@ -7,14 +7,15 @@ import pytest
 from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
-from gradspec.errors import Unsupported
+from gradspec import Unsupported, load_backend
 from gradspec.harness.runner import BackendSpec, Runner
 from gradspec.results.explain import explain
+from gradspec_backends.eager import Eager
 from gradspec_tools.fuzz.campaign import choices
-from gradspec_tools.fuzz.edits import terminates
 from gradspec_tools.fuzz.generate import generate
 from gradspec_tools.fuzz.referee import Referee
-from gradspec_tools.fuzz.strategy import samples
+from gradspec_tools.fuzz.syntax import uncounted_loops
+from gradspec_tools.strategies import assert_conforms, samples
 
 
 def seeded(examples):
@@ -50,7 +51,7 @@ def test_programs_cover_the_language(generated):
         no_grad stop_gradient_flag nested_regions aliased_result captured_result write_in_region
         state_declared_in_region reader minimize append_backward opaque shape_changing_carry"""
     assert [name for name in wanted.split() if seen[name] < 2] == []
-    assert all(terminates(ast.parse(sample.source)) for sample in generated)
+    assert not any(uncounted_loops(ast.parse(sample.source)) for sample in generated)
 
 
 def test_a_seed_decides_the_programs(generated):
@@ -63,6 +64,28 @@ def test_a_seed_decides_the_programs(generated):
 def test_strategy_gives_programs_that_verify_after_every_pass(sample):
     verdict = Referee(reference=reference(verify="true")).agree(sample)
     assert verdict.outcome != "ours", explain(verdict.result)
+
+
+def test_a_property_test_passes_a_right_engine_and_fails_a_wrong_one():
+    def property_of(backend):
+        @seeded(15)
+        @given(samples(["gradient", "state", "while", "if", "parallel_do"]))
+        def holds(sample):
+            assert_conforms(backend, sample)
+
+        return holds
+
+    property_of(load_backend("reference"))()
+    with pytest.raises(AssertionError, match="as a case file"):
+        property_of(OffByOne())()
+
+
+class OffByOne(Eager):
+    def compile(self, program):
+        executable = super().compile(program)
+        run = executable.run
+        executable.run = lambda feed, fetch: {k: x + 1 for k, x in run(feed, fetch).items()}
+        return executable
 
 
 def test_random_schedules_agree_with_program_order(generated):

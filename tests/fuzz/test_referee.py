@@ -1,7 +1,7 @@
 """Who is blamed for what, and what shrinking keeps."""
 
 import ast
-import re
+import itertools
 import textwrap
 from functools import partial
 
@@ -10,12 +10,14 @@ import pytest
 
 import gradspec
 from gradspec.harness.runner import BackendSpec, Runner
-from gradspec_tools.fuzz.edits import BOLD, FINE, terminates, without_dead_code
-from gradspec_tools.fuzz.expressions import RARE
+from gradspec_tools.fuzz.campaign import choices
+from gradspec_tools.fuzz.edits import BOLD, FINE, simplify_expressions
+from gradspec_tools.fuzz.generate import generate
 from gradspec_tools.fuzz.left_open import is_left_open
-from gradspec_tools.fuzz.referee import Referee
+from gradspec_tools.fuzz.referee import Referee, Standard
 from gradspec_tools.fuzz.sample import Sample, SampleStep
-from gradspec_tools.fuzz.shrink import shrink
+from gradspec_tools.fuzz.shrink import Shrinker
+from gradspec_tools.fuzz.syntax import TypedTree, changed, uncounted_loops, without_dead_code
 
 
 def faulty(fault):
@@ -87,23 +89,35 @@ def test_higher_orders_that_are_left_open(last, is_open):
     ],
 )
 def test_edits_that_may_not_end_are_recognised(loop, ends):
-    assert terminates(ast.parse(loop)) == ends
+    assert uncounted_loops(ast.parse(loop)) == (0 if ends else 1)
 
 
-@pytest.mark.parametrize("shape", RARE)
-def test_every_edit_takes_every_kind_of_expression(shape):
-    for template in RARE[shape]:
-        value = re.sub(r"{\w}", "x", template)
-        tree = ast.parse(f"x = data(float[2])\na = {value}\ng = a * a")
-        before = ast.dump(tree)
-        assert len({source for edit in BOLD + FINE for source in edit(tree)}) > 5
-        assert ast.dump(tree) == before
+def test_every_edit_gives_python_and_leaves_the_tree_alone():
+    for number in range(12):
+        source = TypedTree(generate(choices(0, number)))
+        before = ast.dump(source.tree)
+        for edit in (*BOLD, *FINE):
+            for changes in itertools.islice(edit(source), 0, 40, 4):
+                ast.parse(ast.unparse(changed(source.tree, changes)))
+        assert ast.dump(source.tree) == before
+
+
+def test_an_expression_gives_way_only_to_one_of_its_dtype():
+    source = TypedTree(sample("count = astype(x, i64)\ng = x * astype(count + 1, float)", 1.0))
+    edits = [ast.unparse(changed(source.tree, each)) for each in simplify_expressions(source)]
+    assert any("astype(0 + 1, float)" in edit for edit in edits)
+    assert not any("astype(2.0 + 1" in edit or "count = x" in edit for edit in edits)
+
+
+def test_an_endless_loop_is_cut_short(referee):
+    endless = sample("g = stack([x])\nwhile x > 0:\n    g = concat([g, g])", 1.0)
+    assert referee.agree(endless, Standard(most_work=500)).outcome == "ill conditioned"
 
 
 def test_dead_code_goes_and_effects_stay():
     kept = "a = x\nif p:\n    pass\nelse:\n    b = assign(s, a)\ny = x * 2\ny.stop_gradient = True"
     dead = "\nc = y\nc.stop_gradient = True\nfor i in range(2):\n    c = c * y"
-    assert without_dead_code(kept + dead, ["y"]) == kept
+    assert ast.unparse(without_dead_code(ast.parse(kept + dead), ["y"])) == kept
 
 
 def test_shrinking_keeps_only_what_the_fault_needs(referee):
@@ -121,8 +135,10 @@ def test_shrinking_keeps_only_what_the_fault_needs(referee):
     """
     with Runner(faulty("trips_share_saved_values")) as backend:
         failed = referee.test(backend, sample(body, 0.77))
-        shrunk = shrink(failed, partial(referee.test, backend), 600)
-    assert (shrunk.outcome, shrunk.symptom) == ("failed", "wrong value")
+        shrinker = Shrinker(failed, partial(referee.test, backend))
+        assert shrinker.shrink(600)
+    shrunk = shrinker.best
+    assert (shrunk.outcome, shrunk.signature.kind) == ("failed", "value")
     assert shrunk.sample.lines <= 5, shrunk.sample.source
     assert "grad_through_for" in shrunk.sample.program.features
     assert "if" not in shrunk.sample.program.features

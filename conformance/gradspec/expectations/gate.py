@@ -34,9 +34,9 @@ class Gate:
                 return ToleranceOverride(rtol=entry.rtol, atol=entry.atol, reason=entry.reason)
         return None
 
-    def entries(self, result: Result) -> list[Known]:
-        indices = self._by_name.get("*", set()) | self._by_name.get(result.name, set())
-        return [self.known[i] for i in sorted(indices) if self.known[i].selects(result)]
+    def entries(self, item: Item) -> list[Known]:
+        indices = self._by_name.get("*", set()) | self._by_name.get(item.name, set())
+        return [self.known[i] for i in sorted(indices) if self.known[i].selects(item)]
 
     def admitting(self, result: Result) -> Known | None:
         return next((entry for entry in self.entries(result) if entry.admits(result)), None)

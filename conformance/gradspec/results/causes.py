@@ -167,14 +167,15 @@ class _Index:
 
 def _by_features(results: Sequence[Result], passes: _Index) -> Iterator[Cause]:
     """Takes the group that stands out most from the passes, and goes on with the others."""
-    failures = _Index([result.suspects or result.features for result in results])
+    suspects = _suspects(results)
+    failures = _Index(suspects)
     # Against few passes any feature stands out, and all the failures would become one cause.
     has_evidence = passes.all.bit_count() >= len(results)
     left = failures.all
     while left:
-        smallest = results[(left & -left).bit_length() - 1]
+        smallest = suspects[(left & -left).bit_length() - 1]
         users = {name: items & left for name, items in failures.users.items() if items & left}
-        shared = _standing_out(users, passes) if has_evidence and users else traits(smallest)
+        shared = _standing_out(users, passes) if has_evidence and users else smallest - INCIDENTAL
         members = failures.having(shared) & left
         left &= ~members
         yield Cause(
@@ -182,6 +183,15 @@ def _by_features(results: Sequence[Result], passes: _Index) -> Iterator[Cause]:
             features=tuple(sorted(shared)),
             passing=passes.having(shared).bit_count(),
         )
+
+
+def _suspects(results: Sequence[Result]) -> list[frozenset[str]]:
+    """For each, what all the failing variants of its case have: one fault is not one per dtype."""
+    by_case: dict[str, frozenset[str]] = {}
+    for result in results:
+        own = frozenset(result.suspects or result.features) - {"constant", "declare"}
+        by_case[result.name] = by_case.get(result.name, own) & own
+    return [by_case[result.name] for result in results]
 
 
 def _standing_out(users: Mapping[str, int], passes: _Index) -> frozenset[str]:

@@ -5,21 +5,27 @@ from __future__ import annotations
 import random
 import time
 from collections import Counter, defaultdict
-from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
+from gradspec.case import Case, Variant
+from gradspec.casefile import case_files, load_file, read_text
 from gradspec.documents.storage import write_atomically
-from gradspec.harness.runner import Runner
+from gradspec.results.causes import Signature, explains, signature, traits
+from gradspec.results.records import Result
+from gradspec_tools.fuzz.bench import Bench, Benches
+from gradspec_tools.fuzz.case_text import case_text, replay_command, said
 from gradspec_tools.fuzz.choices import Choices
-from gradspec_tools.fuzz.finds import Find, traits
+from gradspec_tools.fuzz.finds import Find, Kind, file_name
 from gradspec_tools.fuzz.generate import generate
-from gradspec_tools.fuzz.referee import Referee, Verdict
+from gradspec_tools.fuzz.known import KnownFaults
+from gradspec_tools.fuzz.referee import Verdict
 from gradspec_tools.fuzz.sample import Sample
-from gradspec_tools.fuzz.shrink import shrink
 
-SYMPTOM_SHARE = 0.2
-"""The share of a campaign's time that may go to shrinking the failures of one symptom.
+ORIGIN = "Shrunk from program"
+"""The comment by which a find is told from the other files of its folder."""
+SIGNATURE_SHARE = 0.2
+"""The share of a campaign's time that may go to shrinking the failures of one signature.
 
 Past it, such a failure is shrunk only if no find explains it, and its tries cost no worker.
 """
@@ -30,93 +36,152 @@ def choices(seed: int, number: int) -> Choices:
     return Choices(random.Random(f"{seed}/{number}").randrange)
 
 
-@dataclass
 class Campaign:
-    backend: Runner
-    referee: Referee
-    seed: int
-    folder: Path
-    shrink_seconds: float
-    programs: int = 0
-    outcomes: Counter[str] = field(default_factory=Counter)
-    """How many programs had each outcome. Those that were not run count as "avoided"."""
-    declined: Counter[str] = field(default_factory=Counter)
-    """How many programs the backend declined for each of its reasons."""
-    finds: list[Find] = field(default_factory=list)
-    started: float = field(default_factory=time.monotonic)
-    _shrinking: defaultdict[str, float] = field(default_factory=lambda: defaultdict(float))
-    """The seconds spent on shrinking, by symptom."""
+    def __init__(self, bench: Bench, seed: int, folder: Path, shrink_seconds: float) -> None:
+        self.backend = bench.backend
+        self.benches: Benches = bench
+        """What does the work. A pool of benches like the first may take its place."""
+        self.seed, self.folder, self.shrink_seconds = seed, folder, shrink_seconds
+        self.excluded = bench.avoided.union(self.backend.info.unsupported)
+        self.programs = 0
+        self.outcomes: Counter[str] = Counter()
+        """How many programs had each outcome of a verdict, were "known", or were "avoided"."""
+        self.declined: Counter[str] = Counter()
+        """How many programs the backend declined for each of its reasons."""
+        self.finds: list[Find] = []
+        self.known: dict[tuple[str, str], Kind] = {}
+        """The listed faults that were met, by their reason and their example's id."""
+        self.fixed: list[str] = []
+        """The earlier finds that now pass."""
+        self.started = time.monotonic()
+        self._listed = KnownFaults(bench.gate, self._check)
+        self._shrinking: dict[Signature, float] = defaultdict(float)
 
     @property
     def seconds(self) -> float:
         return time.monotonic() - self.started
 
+    def resume(self) -> None:
+        """Run the finds that are in the folder, so that their like is not shrunk again."""
+        for file in (file for file in case_files(self.folder) if ORIGIN in read_text(file)):
+            for case in load_file(file):
+                for variant in case.variants:
+                    result = self._check(case, variant, f"{file}::{case.name}[{variant.name}]")
+                    if result.status == "passed":
+                        self.fixed.append(result.id)
+                    elif result.status != "unsupported" and not self._is_listed(result):
+                        self.finds.append(Find(example=result, file=file, is_earlier=True))
+        self.started = time.monotonic()
+
     def try_next(self) -> Find | None:
         """Try one more program. A find of a new kind is saved, and returned."""
-        choose = choices(self.seed, self.programs)
-        sample = generate(choose, self.backend.info.unsupported)
+        number, choose = self.programs, choices(self.seed, self.programs)
+        sample = generate(choose, self.excluded)
         self.programs += 1
         if self._avoids(sample, choose):
             self.outcomes["avoided"] += 1
             return None
-        verdict = self.referee.test(self.backend, sample)
-        self.outcomes[verdict.outcome] += 1
+        verdict = self.benches.run(partial(Bench.test, sample=sample))
+        for kind in self._suspected(sample):
+            kind.suspects += 1
         if verdict.outcome == "declined" and verdict.result:
-            self.declined[verdict.result.message.partition("\n")[0]] += 1
-        for find in self._suspected(sample):
-            find.suspects += 1
-        return self._account_for(verdict) if verdict.symptom else None
+            self.declined[verdict.result.headline] += 1
+        if self._is_known(verdict):
+            self.outcomes["known"] += 1
+            return None
+        self.outcomes[verdict.outcome] += 1
+        return self._account_for(verdict, number) if verdict.signature else None
 
-    def _suspected(self, sample: Sample) -> list[Find]:
-        return [find for find in self.finds if find.traits <= traits(sample)]
+    def _check(self, case: Case, variant: Variant, id: str) -> Result:
+        return self.benches.run(partial(Bench.check, case=case, variant=variant, id=id))
+
+    def _is_listed(self, earlier: Result) -> bool:
+        return self._listed.add(earlier) or self._listed.example_for(earlier) is not None
+
+    def _is_known(self, verdict: Verdict) -> bool:
+        """Whether it is a listed fault, in which case it is counted."""
+        if verdict.outcome != "failed" or verdict.result is None:
+            return False
+        if example := self._listed.example_for(verdict.result):
+            key = str(example.known), example.id
+            self.known.setdefault(key, Kind(example=example)).failures += 1
+        return example is not None
+
+    def _suspected(self, sample: Sample) -> list[Kind]:
+        kinds = (*self.finds, *self.known.values())
+        return [kind for kind in kinds if kind.traits <= sample.program.features]
 
     def _avoids(self, sample: Sample, choose: Choices) -> bool:
         """Whether to skip a program. The more often its like has cost a worker, the likelier."""
         return any(
-            choose.chance(min(90, 300 * find.failures // (find.suspects + 2)))
-            for find in self._suspected(sample)
-            if find.loses_worker
+            choose.chance(min(90, 300 * kind.failures // (kind.suspects + 3)))
+            for kind in self._suspected(sample)
+            if kind.signature.loses_worker
         )
 
     def _nearest(self, verdict: Verdict) -> Find | None:
-        """Of the finds with this symptom, the one that lacks fewest traits, and then has most."""
-        own = traits(verdict.sample)
-        alike = (find for find in self.finds if find.has_symptom_of(verdict))
+        """Of the finds with this signature, the one that lacks fewest traits, and then has most."""
+        own, is_ours = traits(_result(verdict)), verdict.outcome == "ours"
+        alike = (f for f in self.finds if (f.signature, f.is_ours) == (verdict.signature, is_ours))
         return min(alike, key=lambda f: (len(f.traits - own), -len(f.traits)), default=None)
 
-    def _is_worth_shrinking(self, verdict: Verdict, nearest: Find) -> bool:
-        has_time = self._shrinking[verdict.symptom] < SYMPTOM_SHARE * self.seconds
+    def _is_worth_shrinking(self, failure: Result, nearest: Find) -> bool:
+        has_time = self._shrinking[nearest.signature] < SIGNATURE_SHARE * self.seconds
+        is_explained = explains(nearest.example, failure)
         if not nearest.reproduced:
             return has_time
-        if nearest.loses_worker:
-            return has_time and not nearest.explains(verdict)
+        if nearest.signature.loses_worker:
+            return has_time and not is_explained
         # A large program has the traits of many finds, and may fail for none of their causes.
-        return not nearest.is_telling and (has_time or not nearest.explains(verdict))
+        return not nearest.signature.names_the_cause and (has_time or not is_explained)
 
-    def _account_for(self, verdict: Verdict) -> Find | None:
+    def _account_for(self, verdict: Verdict, number: int) -> Find | None:
         nearest, started = self._nearest(verdict), time.monotonic()
-        if nearest is None or self._is_worth_shrinking(verdict, nearest):
-            verdict = shrink(verdict, partial(self.referee.test, self.backend), self.shrink_seconds)
-            self._shrinking[verdict.symptom] += time.monotonic() - started
+        if nearest is None or self._is_worth_shrinking(_result(verdict), nearest):
+            shrink = partial(Bench.shrunk, failed=verdict, seconds=self.shrink_seconds)
+            verdict = self.benches.run(shrink)
+            self._shrinking[signature(_result(verdict))] += time.monotonic() - started
+            if self._is_known(verdict):
+                self.outcomes.update(failed=-1, known=1)
+                return None
             nearest = self._nearest(verdict)
-            if nearest is None or not (nearest.reproduced and nearest.explains(verdict)):
-                return self._add(Find(verdict, self.programs - 1, self.folder))
+            if not (nearest and nearest.reproduced and explains(nearest.example, _result(verdict))):
+                return self.add(verdict, number)
         nearest.failures += 1
         return None
 
-    def _add(self, find: Find) -> Find:
-        if find.verdict.outcome == "failed":
-            self.backend.retire()  # An earlier program may have spoilt the worker.
-            again = self.referee.test(self.backend, find.verdict.sample)
-            find.reproduced = again.outcome == "failed"
-        write_atomically(find.file, find.case_file(self.backend.spec.name, self.seed))
-        # A find that does not reproduce never replaces one that does.
-        replaceable = [old for old in self.finds if find.reproduced or not old.reproduced]
-        for larger in [old for old in replaceable if find.explains(old.verdict)]:
-            find.failures += larger.failures
-            find.suspects += larger.suspects
-            self.finds.remove(larger)
-            if larger.file != find.file:
-                larger.file.unlink(missing_ok=True)
+    def add(self, verdict: Verdict, number: int) -> Find:
+        """Save a shrunk failure, in place of the larger finds of this campaign that it explains."""
+        file, is_ours = self.folder / file_name(verdict), verdict.outcome == "ours"
+        text = case_text(file.stem, verdict, self._comments(verdict, number, file))
+        write_atomically(file, text)
+        find = Find(example=_result(verdict), file=file, is_ours=is_ours, failures=1, suspects=1)
+        if not is_ours:
+            again = self.benches.run(partial(Bench.replay, text=text, file=str(file)))
+            find.reproduced = again.status not in ("passed", "unsupported")
+        for old in [old for old in self.finds if _replaces(find, old)]:
+            find.failures += old.failures
+            find.suspects += old.suspects
+            self.finds.remove(old)
+            if old.file != file:
+                old.file.unlink(missing_ok=True)
         self.finds.append(find)
         return find
+
+    def _comments(self, verdict: Verdict, number: int, file: Path) -> list[str]:
+        origin = f"{ORIGIN} {number} of seed {self.seed}."
+        if verdict.outcome == "ours":
+            return [origin, *said("reference" if verdict.case else "eager", verdict)]
+        who = f"{self.backend.spec.name} {self.backend.info.version}"
+        return [origin, *said(who, verdict), f"Replay: {replay_command(self.backend, file)}"]
+
+
+def _replaces(new: Find, old: Find) -> bool:
+    """A find that does not reproduce never replaces one that does."""
+    may_go = not old.is_earlier and (new.reproduced or not old.reproduced)
+    return may_go and new.is_ours == old.is_ours and explains(new.example, old.example)
+
+
+def _result(verdict: Verdict) -> Result:
+    assert verdict.result is not None
+    return verdict.result

@@ -3,295 +3,273 @@
 from __future__ import annotations
 
 import ast
-import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
-from typing import Any
+from collections.abc import Callable, Iterator, Sequence
 
-DECLARATIONS = ("data", "parameter", "variable", "reader")
+from gradspec.ir.types import Type
+from gradspec_tools.fuzz.syntax import (
+    Changes,
+    TypedTree,
+    assignment,
+    bound_by,
+    callee,
+    calls_in,
+    changed,
+    counted_loop,
+    expression,
+    header_of,
+    is_declaration,
+    name_nodes,
+    renaming,
+    substituted,
+)
+
 SMOOTH = ("sin", "cos", "tanh", "sigmoid", "exp", "square", "gelu")
-EFFECTS = frozenset({"assign", "minimize", "append_backward", "batch_norm", "read"})
-FLOAT_PREFIXES = ("x", "z", "v", "w", "s", "a", "b")
-"""How the generator starts the names of float inputs, states and intermediate values."""
+COSTLY = (*SMOOTH, "adam", "momentum")
+"""The calls whose results a reader cannot work out by hand."""
 
-Edit = Callable[[ast.Module], Iterator[str]]
-"""Yields edited sources, and leaves the tree as it was."""
+Edit = Callable[[TypedTree], Iterator[Changes]]
 
 
-def without_dead_code(source: str, outputs: Iterable[str]) -> str:
-    """Drops the statements that have no effect, and bind nothing that the others read."""
-    tree, needed, lines = ast.parse(source), {*outputs, *EFFECTS}, source.splitlines()
-    # A statement is one line, and words are quicker to find there than in the tree.
-    reads = [set(re.findall(r"\w+", line)) for line in lines]
-    gives = [
-        set(re.findall(r"(?<![.\w])\w+", re.split(r" \+?= ", line)[0])) | (words & EFFECTS)
-        for line, words in zip(lines, reads, strict=True)
-    ]
-
-    def prune(block: list[ast.stmt], *, remove: bool) -> bool:
-        """Whether any of it matters. The names that this part reads are needed from now on."""
-        kept = []
-        for node in reversed(block):
-            inner = [prune(getattr(node, part, []), remove=remove) for part in ("body", "orelse")]
-            own = (
-                reads[node.lineno - 1] & EFFECTS
-                if hasattr(node, "body")
-                else gives[node.lineno - 1]
-            )
-            if any(inner) or own & needed:
-                needed.update(reads[node.lineno - 1])
-                kept.append(node)
-        if remove:
-            block[:] = reversed(kept)
-        return bool(kept)
-
-    size = 0
-    while size < len(needed):  # A loop may read a name that a later statement binds.
-        size = len(needed)
-        prune(tree.body, remove=False)
-    prune(tree.body, remove=True)
-    return _text(tree)
+def drop_statements(source: TypedTree) -> Iterator[Changes]:
+    for node, _ in source.statements():
+        if not isinstance(node, ast.Pass | ast.Return):
+            yield {node: []}
 
 
-def drop_statements(tree: ast.Module) -> Iterator[str]:
-    for block, index in _places(tree):
-        if not isinstance(block[index], ast.Pass):
-            with _spliced(block, index, []):
-                yield _text(tree)
+def open_regions(source: TypedTree) -> Iterator[Changes]:
+    """A region gives way to its body, a `while` to a `for`, and a decorated `def` to a helper."""
+    for node, _ in source.statements():
+        match node:
+            case ast.If(_, body, orelse):
+                yield from ({node: body}, {node: orelse})
+            case ast.For(ast.Name(index), _, body):
+                for first in range(2):
+                    yield {node: substituted(body, {index: ast.Constant(first)})}
+            case ast.While(_, body) if counted := counted_loop(node):
+                count = ast.Call(ast.Name("range", ast.Load()), [counted[1]], [])
+                counter = ast.Name(counted[0], ast.Store())
+                yield {node: body[:-1]}
+                yield {node: ast.For(counter, count, body[:-1] or [ast.Pass()], [], lineno=0)}
+            case ast.While(_, body):
+                yield {node: body}
+            case ast.With([ast.withitem(ast.Call(args=wholes) as call, parts)], body):
+                names = bound_by(parts) if parts else []
+                yield {node: substituted(body, dict(zip(names, wholes, strict=False)))}
+                if callee(call) == "vmap":
+                    rows = [ast.Subscript(whole, ast.Constant(0), ast.Load()) for whole in wholes]
+                    yield {node: substituted(body, dict(zip(names, rows, strict=False)))}
+            case ast.FunctionDef(decorator_list=[decorator]):
+                yield {decorator: []}
 
 
-def open_regions(tree: ast.Module) -> Iterator[str]:
-    """A region gives way to its body, and a `while` to a `for`."""
-    for block, index in _places(tree):
-        bodies: list[list[ast.stmt]] = []
-        match block[index]:
-            case ast.If(body=body, orelse=orelse):
-                bodies = [body, orelse]
-            case ast.For(ast.Name(counter), body=body):
-                bodies = [_statements(_substituted(body, {counter: first})) for first in ("0", "1")]
-            case ast.With([ast.withitem(ast.Call(args=wholes), ast.expr() as shards)], body):
-                names = zip(_names(shards), map(ast.unparse, wholes), strict=True)
-                bodies = [_statements(_substituted(body, dict(names)))]
-            case ast.While(test, [*body, ast.AugAssign()]) if bound := _bound_of(test):
-                loop: Any = _statements(f"for {bound[0]} in range({bound[1]}): pass")[0]
-                loop.body = body
-                bodies = [body, [loop]]
-        for body in bodies:
-            with _spliced(block, index, body):
-                yield _text(tree)
+def inline_helpers(source: TypedTree) -> Iterator[Changes]:
+    """A helper's statements stand before its call, and what it returns in the call's place."""
+    for node, _ in source.statements():
+        for call in (call for part in header_of(node) for call in calls_in(part)):
+            if (helper := source.helpers.get(callee(call) or "")) is None:
+                continue
+            names = [parameter.arg for parameter in helper.args.args]
+            given = dict(zip(reversed(names), reversed(helper.args.defaults), strict=False))
+            given |= zip(names, call.args, strict=False)
+            given |= {keyword.arg or "": keyword.value for keyword in call.keywords}
+            rebound = [name for name in bound_by(*helper.body) if name in given]
+            body = [assignment(name, given.pop(name)) for name in rebound]
+            match substituted(helper.body, given):
+                case [*others, ast.Return(ast.expr() as returned)]:
+                    yield {node: [*body, *others, changed(node, {call: returned})]}
+                case others:
+                    yield {node: [*body, *others]}
 
 
-def cut_values(tree: ast.Module) -> Iterator[str]:
+def cut_values(source: TypedTree) -> Iterator[Changes]:
     """An assignment takes an input, so that all which it needed may be dead."""
-    for block, index in _places(tree):
-        match block[index]:
-            case ast.Assign([ast.Name(name)], value) if not _is_declaration(value):
-                for other in _inputs(tree):
-                    with _spliced(block, index, _statements(f"{name} = {other}")):
-                        yield _text(tree)
+    for node, _ in source.statements():
+        if isinstance(node, ast.Assign) and (type := source.types.get(node.value)):
+            yield from ({node.value: other} for other in _inputs_like(source, type))
 
 
-def bypass_values(tree: ast.Module) -> Iterator[str]:
+def bypass_values(source: TypedTree) -> Iterator[Changes]:
     """An assignment goes, and its value or one of its operands stands where its name was read."""
-    for block, index in _places(tree):
-        match block[index]:
-            case ast.Assign([ast.Name(name)], value) if _is_declaration(value):
-                stand_ins = _inputs(tree)
+    for node, rest in source.statements():
+        match node:
+            case ast.Assign([ast.Name(name)], value) if is_declaration(value):
+                stand_ins = [expression(other) for other in source.inputs if other != name]
             case ast.Assign([ast.Name(name)], value):
-                stand_ins = [*_names(value), f"({ast.unparse(value)})"]
+                stand_ins = [*_values_in(source, value), value]
             case _:
                 continue
-        rest = block[index + 1 :]
-        end = next((k for k, node in enumerate(rest) if name in _bound(node)), len(rest))
-        readers, later = rest[:end], rest[end:]
-        for other in stand_ins:
-            new = _substituted(readers, {name: other})
-            match later:
-                case [ast.Assign(targets, value), *others]:
-                    again = _substituted([ast.Expr(value)], {name: other})
-                    new = f"{new}\n{ast.unparse(targets[0])} = {again}"
-                case [_, *_]:  # A region binds the name again, and needs it to start from.
-                    break
-                case _:
-                    others = []
-            with _spliced(block, slice(index, None), [*_statements(new), *others]):
-                yield _text(tree)
+        readers: list[ast.AST] = []
+        for later in rest:
+            if name in bound_by(later):
+                readers += [later.value] if isinstance(later, ast.Assign) else []
+                break
+            readers.append(later)
+        yield from ({node: [], **renaming(readers, {name: other})} for other in stand_ins)
 
 
-def drop_items(tree: ast.Module) -> Iterator[str]:
-    """Drops one of a gradient's results or targets, a keyword, or a split tensor."""
-    for node in list(ast.walk(tree)):
+def drop_items(source: TypedTree) -> Iterator[Changes]:
+    """Drops a keyword, or one item of the lists that run in parallel, such as results and `x`."""
+    for node in ast.walk(source.tree):
         match node:
-            case ast.Assign(
-                [ast.Tuple(left)], ast.Call(args=[_, ast.List(right)]) | ast.Tuple(right)
-            ) | ast.withitem(ast.Call(args=right), ast.Tuple(left)) if len(left) > 1:
-                for index in range(len(left)):
-                    with _spliced(left, index, []), _spliced(right, index, []):
-                        yield _text(tree)
-            case ast.Call(keywords=keywords) if not _is_declaration(node):
-                for index in range(len(keywords)):
-                    with _spliced(keywords, index, []):
-                        yield _text(tree)
+            case ast.Assign([left], ast.Call(ast.Name("grad"), [_, right, *_])):
+                yield from _without_each(left, right)
+            case ast.Assign([left], ast.Call(ast.Name("jvp"), [right, *_])):
+                yield from _without_each(left, right)
+            case ast.Assign([left], right):
+                yield from _without_each(left, right)
+            case ast.Call(ast.Name("jvp"), [_, primals, tangents]):
+                yield from _without_each(primals, tangents)
+            case ast.withitem(ast.Call(args=wholes), ast.Tuple(parts) as left) if parts[1:]:
+                yield from ({whole: [], **_without(left, k)} for k, whole in enumerate(wholes))
+        if isinstance(node, ast.Call):
+            yield from ({keyword: []} for keyword in node.keywords)
 
 
-def simplify_expressions(tree: ast.Module) -> Iterator[str]:
-    inputs = _inputs(tree)
-    for holder, key in list(_operands(tree)):
-        node = holder[key]
-        for text in dict.fromkeys(_simpler(node, inputs)):
-            holder[key] = ast.parse(text, mode="eval").body
-            source = _text(tree)
-            holder[key] = node
-            yield source
+def drop_parameters(source: TypedTree) -> Iterator[Changes]:
+    """A `def` loses a parameter, and so do its calls and its rule."""
+    for helper in source.helpers.values():
+        calls, count = source.calls_of(helper), len(helper.args.args)
+        if not calls or any(len(call.args) != count for call in calls):
+            continue
+        for index in range(count):
+            changes = dict(_without_parameters(helper, [index]))
+            changes |= {call.args[index]: [] for call in calls}
+            if rule := _rule_of(source, helper):
+                changes |= _without_parameters(rule, [index - count])
+                changes |= _without(_returned(rule), index)
+            yield changes
+            # The body may take the argument from outside instead.
+            captured = renaming(helper.body, {helper.args.args[index].arg: calls[0].args[index]})
+            yield {**changes, **captured}
 
 
-def flatten_inputs(tree: ast.Module) -> Iterator[str]:
-    """An input gets a lower rank or a static shape. The caller cuts the feeds to fit."""
-    source = _text(tree)
-    for found in re.finditer(r"data\(float\[(.*)\]\)", source):
-        types = ["float"]
-        if "," in found[1]:
-            types.append("float[2]")
-        if "None" in found[1]:
-            types.append("float[3, 2]")
-        for type in types:
-            yield f"{source[: found.start()]}data({type}){source[found.end() :]}"
+def drop_results(source: TypedTree) -> Iterator[Changes]:
+    """A `def` returns one value fewer, and its rule takes one seed and one result fewer."""
+    for helper in source.helpers.values():
+        calls, returned = source.calls_of(helper), _returned(helper)
+        assignments = (node for node in ast.walk(source.tree) if isinstance(node, ast.Assign))
+        targets = [node.targets[0] for node in assignments if node.value in calls]
+        for index, changes in enumerate(_without_each(returned, *targets)):
+            if rule := _rule_of(source, helper):
+                dropped = [index, index + len(_items(returned))]
+                yield {**changes, **_without_parameters(rule, dropped)}
+            else:
+                yield changes
 
 
-BOLD: tuple[Edit, ...] = (drop_items, open_regions, drop_statements, cut_values)
+def simplify_expressions(source: TypedTree) -> Iterator[Changes]:
+    for node in _operands(source.tree):
+        yield from ({node: simpler} for simpler in _simpler(source, node))
+
+
+def simplify_declarations(source: TypedTree) -> Iterator[Changes]:
+    """An input or a state gets a lower rank or a static shape. The caller cuts the feeds to fit."""
+    for call in calls_in(source.tree):
+        match call:
+            case ast.Call(ast.Name("data" | "parameter" | "variable"), [ast.Subscript() as type]):
+                sizes = _items(type.slice) or [type.slice]
+                plain = {k.value: ast.Constant(2.0) for k in call.keywords if k.arg == "init"}
+                yield {type: type.value, **plain}
+                if sizes[1:]:
+                    yield {type.slice: sizes[-1], **plain}
+                for size in (size for size in sizes if ast.unparse(size) == "None"):
+                    yield from ({size: ast.Constant(count)} for count in (1, 2, 3))
+                yield plain
+
+
+BOLD: tuple[Edit, ...] = (drop_items, open_regions, drop_statements, cut_values, inline_helpers)
 """The edits that give few candidates, each of which may leave much of the program dead."""
-FINE: tuple[Edit, ...] = (bypass_values, simplify_expressions, flatten_inputs)
+FINE: tuple[Edit, ...] = (
+    drop_results,
+    drop_parameters,
+    bypass_values,
+    simplify_expressions,
+    simplify_declarations,
+)
 
 
-def terminates(tree: ast.Module) -> bool:
-    """Each `while` still counts up to a bound that its body leaves alone."""
-    for node in ast.walk(tree):
-        if isinstance(node, ast.While):
-            *body, last = node.body
-            bound = _bound_of(node.test)
-            if not bound or ast.unparse(last) != f"{bound[0]} += 1":
-                return False
-            if any(_bound(statement).intersection(bound) for statement in body):
-                return False
-    return True
-
-
-def _bound_of(test: ast.expr) -> tuple[str, str] | None:
-    """The counter and its bound, in `k < n` or `(k < n) & ...`."""
-    match test:
-        case ast.BinOp(left, ast.BitAnd()):
-            return _bound_of(left)
-        case ast.Compare(ast.Name(counter), [ast.Lt()], [ast.Name() | ast.Constant() as bound]):
-            return counter, ast.unparse(bound)
-    return None
-
-
-def _simpler(node: ast.expr, inputs: Sequence[str]) -> Iterator[str]:
+def _simpler(source: TypedTree, node: ast.expr) -> Iterator[ast.expr]:
+    if (type := source.types.get(node)) and not isinstance(node, ast.Name):
+        parts = [*_values_in(source, node)[:3], *ast.iter_child_nodes(node)]
+        for part in parts:
+            if isinstance(part, ast.expr) and _is_like(source.types.get(part), type):
+                yield part
+        yield from _inputs_like(source, type)[:1]
+    if type and type.kind == "tensor":
+        literals = (2.0,) if type.is_float else (True, False) if type.dtype == "bool" else (0, 1, 2)
+        yield from map(ast.Constant, literals)
     match node:
-        case ast.Name("n"):
-            yield from ("1", "2", "0")
-        case ast.Name(name):
-            if name.startswith(FLOAT_PREFIXES):
-                yield "2.0"
         case ast.Constant(int(count)):
-            yield from map(str, range(1, min(count, 3)))
-        case ast.Constant():
-            pass
-        case _:
-            yield from _names(node)[:3]
-            children = (child for child in ast.iter_child_nodes(node) if _is_operand(child, node))
-            yield from map(ast.unparse, children)
-            is_index = re.match(r"array_length|\w+ %", ast.unparse(node))
-            yield from ["0", "1"] if is_index else [*inputs[:1], "2.0"]
-    match node:
-        case ast.Call(ast.Name(name), [ast.Name(operand)]) if name in SMOOTH:
-            yield f"{operand} * {operand}"
+            yield from map(ast.Constant, range(1, min(count, 3)))
+        case ast.List(items) if name_nodes(node):
+            yield from items
+        case ast.Call(ast.Name(name), [ast.Name() as operand]) if name in SMOOTH:
+            yield ast.BinOp(operand, ast.Mult(), operand)
         case ast.Call(ast.Name("adam" | "momentum"), [rate, *_]):
-            yield f"sgd({ast.unparse(rate)})"
-        case ast.Compare():
-            yield "True"
+            yield ast.Call(ast.Name("sgd", ast.Load()), [rate], [])
+        case ast.Call(ast.Name("range"), [_, stop]):
+            yield ast.Call(node.func, [stop], [])
 
 
-def _operands(node: ast.AST) -> Iterator[tuple[Any, str | int]]:
-    """Where each evaluated expression is held, outermost first: a dict or a list, and a key."""
-    for field, held in ast.iter_fields(node):
-        for index, child in enumerate(held) if isinstance(held, list) else [(None, held)]:
-            if not isinstance(child, ast.AST) or _is_declaration(child):
-                continue
-            if isinstance(child, ast.expr) and _is_operand(child, node):
-                if not isinstance(node, ast.Expr | ast.withitem | ast.For | ast.AugAssign):
-                    yield (vars(node), field) if index is None else (held, index)
-                if isinstance(child, ast.List) and not _names(child):
-                    continue
-            yield from _operands(child)
+def _operands(node: ast.AST) -> Iterator[ast.expr]:
+    """The expressions outside declarations and lists of numbers, outermost first."""
+    for child in ast.iter_child_nodes(node):
+        if is_declaration(child) or (isinstance(child, ast.List) and not name_nodes(child)):
+            continue
+        if isinstance(child, ast.expr) and not isinstance(node, ast.Expr):
+            yield child
+        yield from _operands(child)
 
 
-def _is_operand(child: ast.AST, parent: ast.AST) -> bool:
-    stored = isinstance(getattr(child, "ctx", None), ast.Store)
-    is_syntax = stored or isinstance(child, ast.Slice) or child is getattr(parent, "func", None)
-    return isinstance(child, ast.expr) and not is_syntax
+def _is_like(type: Type | None, other: Type) -> bool:
+    """Shapes may differ, since many ops take any."""
+    return type is not None and (type.kind, type.dtype) == (other.kind, other.dtype)
 
 
-def _is_declaration(node: ast.AST) -> bool:
-    return isinstance(node, ast.Call) and ast.unparse(node.func) in DECLARATIONS
+def _inputs_like(source: TypedTree, type: Type) -> list[ast.expr]:
+    """Those of the very type come first."""
+    names = [name for name, other in source.inputs.items() if _is_like(other, type)]
+    return [expression(name) for name in sorted(names, key=lambda n: source.inputs[n] != type)]
 
 
-def _inputs(tree: ast.Module) -> list[str]:
-    return re.findall(r"(?m)^(\w+) = data\(float", ast.unparse(tree))
+def _values_in(source: TypedTree, node: ast.expr) -> list[ast.expr]:
+    return list({name.id: name for name in name_nodes(node) if name in source.types}.values())
 
 
-def _names(*nodes: ast.AST) -> list[str]:
-    """The names of values, not those of functions or types."""
-    parts = [part for node in nodes for part in ast.walk(node)]
-    functions = [part.func for part in parts if isinstance(part, ast.Call)]
-    names = (part.id for part in parts if isinstance(part, ast.Name) and part not in functions)
-    return [name for name in dict.fromkeys(names) if name != "float"]
+def _items(node: ast.AST | None) -> list[ast.expr]:
+    return node.elts if isinstance(node, ast.Tuple | ast.List) else []
 
 
-def _bound(node: ast.stmt) -> set[str]:
-    """The names that it assigns or flags."""
-    stored = (part for part in ast.walk(node) if isinstance(getattr(part, "ctx", None), ast.Store))
-    return set(_names(*stored))
+def _without(sequence: ast.AST | None, index: int) -> Changes:
+    """The last item stands alone, out of its list."""
+    items = _items(sequence)
+    if sequence is None or index >= len(items):
+        return {}
+    return {sequence: items[1 - index]} if len(items) == 2 else {items[index]: []}
 
 
-def _blocks(tree: ast.Module) -> Iterator[list[ast.stmt]]:
-    for node in ast.walk(tree):
-        yield from filter(None, (getattr(node, "body", None), getattr(node, "orelse", None)))
+def _without_each(*sequences: ast.AST | None) -> Iterator[Changes]:
+    count = min(len(_items(sequence)) for sequence in sequences)
+    for index in range(count if count > 1 else 0):
+        yield {old: new for each in sequences for old, new in _without(each, index).items()}
 
 
-def _places(tree: ast.Module) -> list[tuple[list[ast.stmt], int]]:
-    """Outer blocks first, and in each the last statement first, since less depends on it."""
-    return [(block, index) for block in _blocks(tree) for index in reversed(range(len(block)))]
+def _without_parameters(helper: ast.FunctionDef, indices: Sequence[int]) -> Changes:
+    """The body reads the last parameter that is left in their place."""
+    parameters = helper.args.args
+    dropped = [parameters[k] for k in indices if -len(parameters) <= k < len(parameters)]
+    left = [expression(parameter.arg) for parameter in parameters if parameter not in dropped]
+    stand_ins = {parameter.arg: left[-1] for parameter in dropped if left}
+    return {**renaming(helper.body, stand_ins), **{parameter: [] for parameter in dropped}}
 
 
-@contextmanager
-def _spliced(items: list[Any], index: int | slice, new: Sequence[Any]) -> Iterator[None]:
-    before = list(items)
-    items[index if isinstance(index, slice) else slice(index, index + 1)] = new
-    try:
-        yield
-    finally:
-        items[:] = before
+def _returned(helper: ast.FunctionDef) -> ast.expr | None:
+    last = helper.body[-1]
+    return last.value if isinstance(last, ast.Return) else None
 
 
-def _statements(source: str) -> list[ast.stmt]:
-    return ast.parse(source).body
-
-
-def _substituted(body: list[ast.stmt], texts: dict[str, str]) -> str:
-    source = ast.unparse(ast.Module(body, []))
-    return re.sub(r"\w+", lambda word: texts.get(word[0], word[0]), source)
-
-
-def _text(tree: ast.Module) -> str:
-    """The source, with no tuples of one, and with `pass` only where an edit emptied a body."""
-    source = re.sub(r"(?m)^( *\w+), = \((.*),\)$", r"\1 = \2", ast.unparse(tree))
-    source = re.sub(r"(?m)^( *\w+), = (grad\(.*?, )\[(\w+)\]", r"\1 = \2\3", source)
-    source = re.sub(r"(?m)^( *)else:\n\1    pass$(?!\n\1 )", "pass", source)
-    lines = [line for line in source.splitlines() if line.strip() != "pass"]
-    filled = []
-    for line, following in zip(lines, [*lines[1:], ""], strict=False):
-        indent = " " * (len(line) - len(line.lstrip()) + 4)
-        is_empty = line.endswith(":") and not following.startswith(indent)
-        filled += [line, f"{indent}pass"] if is_empty else [line]
-    return "\n".join(filled)
+def _rule_of(source: TypedTree, helper: ast.FunctionDef) -> ast.FunctionDef | None:
+    match helper.decorator_list:
+        case [ast.Call(args=[ast.Name(rule)])]:
+            return source.helpers.get(rule)
+    return None

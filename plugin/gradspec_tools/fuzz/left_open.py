@@ -2,26 +2,24 @@
 
 from __future__ import annotations
 
-import ast
-from dataclasses import replace
-
-from gradspec.analysis.paths import gradient_edges, interior_values, reachable, requests_in
+from gradspec.analysis.paths import (
+    crossings,
+    gradient_edges,
+    interior_values,
+    reachable,
+    requests_in,
+)
 from gradspec.ir.graph import Op, Value
 from gradspec.ir.program import Program
 from gradspec.ir.requests import GradientRequest
-from gradspec_tools.fuzz.sample import Sample
-
-KINKED = {"relu", "abs", "maximum", "minimum", "clip", "floor", "ceil", "sign", "smooth_l1"}
-TIED = {"max", "min"}
-METER = """
-load = variable(f64, init=0)
-def metered(value):
-    assign(load, load + sum(abs(astype(value, f64))))
-    return identity(value)
-"""
+from gradspec.ir.transforms import RuleArguments
 
 
 def is_left_open(program: Program) -> bool:
+    return _depends_on_what_rules_save(program) or _differentiates_a_used_result(program)
+
+
+def _depends_on_what_rules_save(program: Program) -> bool:
     """Whether a result depends on which forward values an engine's gradient rules use.
 
     It does where a gradient's own gradient is taken, or cut, between the first one's `x` and `y`;
@@ -40,62 +38,13 @@ def is_left_open(program: Program) -> bool:
     return False
 
 
-def nudged(sample: Sample, by: float) -> Sample:
-    """The sample in f64, with every input, threshold and kink moved a little.
-
-    Moving the inputs alone would miss a kink that is met exactly, as in `abs(relu(x))`.
-    """
-    tree = _Nudge(by).visit(ast.parse(sample.source))
-    steps = tuple(
-        replace(
-            step, feed={k: x * (1 + by) if x.dtype == float else x for k, x in step.feed.items()}
-        )
-        for step in sample.steps
-    )
-    return Sample(ast.unparse(tree), "f64", steps)
-
-
-def metered(sample: Sample) -> Sample:
-    """The sample in f64, checking one state: the sum of all that can grow or be undefined.
-
-    An overflow that reaches no result may still meet a zero in a gradient, which is left open.
-    """
-    tree = _Meter().visit(ast.parse(sample.source))
-    steps = tuple(replace(step, fetch=(), state=("load",)) for step in sample.steps)
-    return Sample(METER + ast.unparse(tree), "f64", steps)
-
-
-class _Meter(ast.NodeTransformer):
-    def visit(self, node: ast.AST) -> ast.AST:
-        match self.generic_visit(node):
-            case (
-                ast.BinOp(op=ast.Mult() | ast.Div() | ast.Pow() | ast.MatMult())
-                | ast.Call(ast.Name("exp" | "log" | "sqrt" | "square" | "var" | "prod"))
-            ) as risky:
-                return ast.Call(ast.Name("metered"), [risky], [])
-        return node
-
-
-class _Nudge(ast.NodeTransformer):
-    def __init__(self, by: float) -> None:
-        self.by = by
-
-    def visit_Compare(self, node: ast.Compare) -> ast.AST:
-        self.generic_visit(node)
-        threshold = node.comparators[0]
-        if any(isinstance(getattr(part, "value", None), float) for part in ast.walk(threshold)):
-            node.comparators = [self._expression(f"{ast.unparse(threshold)} + {self.by}")]
-        return node
-
-    def visit_Call(self, node: ast.Call) -> ast.AST:
-        self.generic_visit(node)
-        name = ast.unparse(node.func)
-        if name in KINKED | TIED:
-            operand = ast.unparse(node.args[0])
-            tilt = f" * cumulative_sum(ones_like({operand}), axis=0)" if name in TIED else ""
-            node.args[0] = self._expression(f"({operand}) + {self.by}{tilt}")
-        return node
-
-    @staticmethod
-    def _expression(text: str) -> ast.expr:
-        return ast.parse(text, mode="eval").body
+def _differentiates_a_used_result(program: Program) -> bool:
+    """Whether a higher order crosses a custom rule that reads a result of its function."""
+    if "grad_through_rule" not in program.features:
+        return False
+    for op in (op for crossing in crossings(program).values() for op in crossing.rules):
+        rule = op.regions[1]
+        used = {*rule.results, *(value for inner in rule.ops for value in inner.uses())}
+        if not used.isdisjoint(RuleArguments.of(op).results):
+            return True
+    return False
