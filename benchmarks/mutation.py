@@ -3,8 +3,8 @@
     python benchmarks/mutation.py [--log FILE] [--match TEXT]
 
 Each mutant runs in a fork of this process, on the items that reach its line, until one fails.
-`survivors.yaml` says why a survivor changes no specified result. The script prints those that it
-does not explain, and fails if the suite catches less than 99% of the rest.
+`survivors.yaml` says why each survivor lives. The script prints those that it does not explain, and
+fails if the suite catches less than 99% of the mutants that change a specified result.
 """
 
 from __future__ import annotations
@@ -30,6 +30,7 @@ from multiprocessing.connection import Connection
 from pathlib import Path
 from types import CodeType, FrameType
 from typing import Any, NamedTuple
+from unittest import mock
 
 import torch
 from mutants import Mutant, mutants_of
@@ -53,6 +54,8 @@ MODULES = (
     *("runtime.network_kernels", "runtime.container_kernels", "runtime.control"),
 )
 SURVIVORS = Path(__file__).with_name("survivors.yaml")
+GAP = "gap"
+"""The class of the survivors that do change a specified result."""
 TARGET = 0.99
 MAX_MEMORY = 6 * 2**30
 
@@ -256,10 +259,11 @@ def report(outcomes: dict[str, Outcome], explained: dict[str, str]) -> float:
             if name in explained:
                 print(f"listed, but caught by {item}: {name}")
         elif name in explained:
+            missed += explained[name] == GAP
             counts[f"survived: {explained[name]}"] += 1
         else:
             missed += 1
-            counts["survived: a gap, or not yet explained"] += 1
+            counts["survived: not explained"] += 1
             print(f"survived: {name}")
     rows = [(kind, f"{count:,}") for kind, count in sorted(counts.items())]
     print(*format_table(("mutants", f"{len(outcomes):,}"), rows), sep="\n")
@@ -292,11 +296,13 @@ def main() -> int:
             outcome = Outcome(*fields)
             if name in mutants and (outcome.status != "survived" or name in explained):
                 outcomes[name] = outcome
-    for mutant, outcome in run_all([m for name, m in mutants.items() if name not in outcomes]):
-        outcomes[key(mutant)] = outcome
-        if args.log:
-            with args.log.open("a", encoding="utf-8") as log:
-                print(json.dumps([key(mutant), *outcome]), file=log)
+    # The reference's own integer matmul is for other devices. This way the suite is tried on it.
+    with mock.patch.object(torch.Tensor, "is_cpu", False):
+        for mutant, outcome in run_all([m for name, m in mutants.items() if name not in outcomes]):
+            outcomes[key(mutant)] = outcome
+            if args.log:
+                with args.log.open("a", encoding="utf-8") as log:
+                    print(json.dumps([key(mutant), *outcome]), file=log)
     return 0 if report(outcomes, explained) >= TARGET else 1
 
 
