@@ -8,3 +8,5 @@ backends:
   paddle: {python: .venvs/paddle/bin/python, suite_args: [--gradspec-timeout=15]}
   paddle2: {backend: paddle, python: .venvs/paddle2/bin/python, suite_args: [--gradspec-timeout=15]}
   onnxruntime: {python: .venvs/onnxruntime/bin/python}
+  openvino: {python: .venvs/openvino/bin/python, suite_args: [--gradspec-timeout=15]}
+  iree: {python: .venvs/iree/bin/python, suite_args: [--gradspec-sample=25]}

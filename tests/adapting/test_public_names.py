@@ -1,7 +1,7 @@
 """Shipped adapters use only what a vendor may use."""
 
 import ast
-import importlib
+import importlib.util
 from pathlib import Path
 
 import pytest
@@ -35,6 +35,17 @@ def imports(folder):
                 yield from ((alias.name, None) for alias in node.names)
 
 
+def public_names(module):
+    """Read from the source, since a base imports a library that only its engines have."""
+    source = Path(importlib.util.find_spec(module).origin).read_text("utf-8")
+    [names] = (
+        node.value
+        for node in ast.parse(source).body
+        if isinstance(node, ast.Assign) and ast.unparse(node.targets[0]) == "__all__"
+    )
+    return ast.literal_eval(names)
+
+
 @pytest.mark.parametrize("folder", ADAPTERS, ids=lambda folder: folder.name)
 def test_an_adapter_imports_only_public_names(folder):
     own = "gradspec_backends" if folder.name in BASES else f"gradspec_backends.{folder.name}"
@@ -46,4 +57,4 @@ def test_an_adapter_imports_only_public_names(folder):
     assert ours
     for module, name in ours:
         assert module in PUBLIC_MODULES
-        assert name in importlib.import_module(module).__all__
+        assert name in public_names(module)

@@ -10,6 +10,7 @@ import numpy as np
 from iree import compiler, runtime
 
 from gradspec import Array
+from gradspec.adapting import Crashed, Refusal, translating
 from gradspec_backends.stablehlo import StableHloBackend
 
 __all__ = ["Iree"]
@@ -20,6 +21,12 @@ FLAGS = (
     "--iree-llvmcpu-target-cpu=generic",
     # By default it changes the types of a module's arguments and results from f64 to f32.
     "--iree-input-demote-f64-to-f32=false",
+)
+
+# The compiler is a process of its own, and its Python raises one error whatever went wrong.
+FAILURES = (
+    Refusal(r"Error code: -(\d+)", Crashed, r"iree-compile was killed by signal \1"),
+    Refusal(r"error: ([^\n]+)", RuntimeError, r"\1"),
 )
 
 
@@ -36,7 +43,8 @@ class Iree(StableHloBackend):
         return ["iree"]
 
     def load(self, module: str) -> Callable[[list[Array]], Sequence[Array]]:
-        binary = compiler.compile_str(module, input_type="stablehlo", extra_args=FLAGS)
+        with translating(FAILURES):
+            binary = compiler.compile_str(module, input_type="stablehlo", extra_args=FLAGS)
         main = runtime.load_vm_flatbuffer(binary, driver="local-sync").main
 
         def run(inputs: list[Array]) -> Sequence[Array]:

@@ -33,6 +33,7 @@ class OnnxBackend(Backend):
         "array_stack": "branches around ConcatFromSequence, which ONNX leaves undefined when empty",
         "end_of_data": PureExecutable.EMULATED["end_of_data"],
         "parallel_do": PureExecutable.EMULATED["parallel_do"],
+        "vmap": "runs the rows in turn, in a Loop",
     }
 
     @abstractmethod

@@ -17,6 +17,10 @@ from gradspec.adapting import numpy_dtype
 Input: TypeAlias = "Symbol | Array | Sequence[int] | int | None"
 """Python integers become `int64` constants, and None leaves an optional input out."""
 
+FUNCTIONS = "gradspec"
+"""The domain of a model's own functions."""
+OPSETS = (helper.make_opsetid("", 22), helper.make_opsetid(FUNCTIONS, 1))
+
 
 def onnx_dtype(dtype: str) -> int:
     return int(helper.np_dtype_to_tensor_dtype(numpy_dtype(dtype)))
@@ -113,6 +117,16 @@ class Builder:
         nodes, self._nodes = self._nodes, outer
         ends = ([x.described() for x in end] for end in (inputs, outputs))
         return helper.make_graph(nodes, self.fresh("graph").name, *ends)
+
+    def function(
+        self, name: str, inputs: Sequence[Tensor], body: Callable[[], Sequence[Tensor]]
+    ) -> Any:
+        """A `FunctionProto`. Each of its outputs must have a node of its own."""
+        outer, self._nodes = self._nodes, []
+        outputs = [self.copy(y) for y in body()]
+        nodes, self._nodes = self._nodes, outer
+        ends = ([x.name for x in end] for end in (inputs, outputs))
+        return helper.make_function(FUNCTIONS, self.fresh(name).name, *ends, nodes, OPSETS)
 
     def branch(self, predicate: Symbol, *branches: Callable[[], Sequence[Tensor]]) -> list[Symbol]:
         then, otherwise = (self.graph((), branch) for branch in branches)

@@ -12,6 +12,8 @@ Pair: TypeAlias = tuple[int, int]
 
 
 def cast(x: Symbol, dtype: str) -> Symbol:
+    if isinstance(x, Tensor) and x.type.dtype == dtype:
+        return x
     return node("Cast", x, to=onnx_dtype(dtype))
 
 

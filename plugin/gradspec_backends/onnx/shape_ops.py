@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import TypeAlias
 
 import numpy as np
 
@@ -18,10 +19,12 @@ from gradspec_backends.onnx.common import (
     filled_like,
 )
 
+Bounds: TypeAlias = tuple[int | None, int | None, int | None]
+
 END = np.iinfo(np.int64).max
 
 
-def _slice(x: Symbol, slices: Sequence[tuple[int | None, int | None, int | None]]) -> Symbol:
+def _slice(x: Symbol, slices: Sequence[Bounds]) -> Symbol:
     if not slices:
         return x
     starts, ends, steps = [], [], []
@@ -56,6 +59,28 @@ def _index_add(x: Tensor, indices: Tensor, values: Tensor, axis: int) -> Symbol:
     positions = node("Unsqueeze", cast(indices, "i64"), [-1])
     total = node("ScatterND", table, positions, rows, reduction="add")
     return _permuted(cast(total, dtype) if is_half else total, np.argsort(order).tolist())
+
+
+def _index_update(
+    x: Tensor, value: Tensor, indices: Sequence[Tensor], slices: Sequence[Bounds | None]
+) -> Symbol:
+    """ONNX assigns to no slice, so this scatters at the flat positions that the index reads."""
+    shape = node("Shape", x)
+    positions = node("Reshape", node("Range", 0, node("Size", x), 1), shape, allowzero=True)
+    positions = _slice(positions, [bounds or (None, None, None) for bounds in slices])
+    indexed = [axis for axis, bounds in enumerate(slices) if bounds is None]
+    for axis, index in zip(reversed(indexed), reversed(indices), strict=True):
+        positions = node("Gather", positions, index, axis=axis)
+    values = filled(value, node("Shape", positions) if len(indexed) < x.type.rank else ())
+    flat = (node("Reshape", tensor, [-1]) for tensor in (x, positions, values))
+    return node("Reshape", node("ScatterElements", *flat), shape, allowzero=True)
+
+
+def _sorted(x: Tensor, axis: int, descending: bool) -> list[Symbol]:
+    """The elements and their positions. Of equal ones, `TopK` puts the earlier first."""
+    size = x.type.shape[axis]
+    k = node("Shape", x, start=axis, end=axis + 1) if size is None else [size]
+    return x.builder.emit("TopK", [x, k], 2, axis=axis, largest=descending)
 
 
 def _first(axes: Sequence[int], rank: int) -> list[int]:
@@ -111,12 +136,17 @@ def _target_assign(
     return chosen, cast(matched, weight_dtype)
 
 
-def _array_write(a: Tensor, i: Tensor, v: Tensor) -> Symbol:
-    return a.builder.branch(
-        cast(i, "i64") < node("SequenceLength", a),
-        lambda: [typed(node("SequenceInsert", node("SequenceErase", a, i), v, i), a.type)],
-        lambda: [typed(node("SequenceInsert", a, v), a.type)],
-    )[0]
+def array_write(a: Tensor, i: Tensor, v: Tensor, appends: bool | None) -> Symbol:
+    """ONNX has no op that either appends or replaces. With None, only a run can tell which."""
+
+    def written(at_end: bool) -> list[Tensor]:
+        inputs = (a, v) if at_end else (node("SequenceErase", a, i), v, i)
+        return [typed(node("SequenceInsert", *inputs), a.type)]
+
+    if appends is not None:
+        return written(appends)[0]
+    is_inside = cast(i, "i64") < node("SequenceLength", a)
+    return a.builder.branch(is_inside, lambda: written(False), lambda: written(True))[0]
 
 
 def _array_stack(a: Tensor) -> Symbol:
@@ -151,6 +181,10 @@ SHAPE_OPS: dict[str, Lowering] = {
     "take": lambda x, indices, axis: node("Gather", x, indices, axis=axis),
     "take_along_axis": _take_along_axis,
     "slice": _slice,
+    "index_update": _index_update,
+    "boolean_mask": lambda x, mask: node("Compress", x, mask, axis=0),
+    "sort": lambda x, axis, descending: _sorted(x, axis, descending)[0],
+    "argsort": lambda x, axis, descending: _sorted(x, axis, descending)[1],
     "shard": _shard,
     # Creation
     "full": lambda fill_value, shape: filled(fill_value, shape),
@@ -163,6 +197,5 @@ SHAPE_OPS: dict[str, Lowering] = {
     "sequence_sum": _sequence_sum,
     "target_assign": _target_assign,
     # Arrays
-    "array_write": _array_write,
     "array_stack": _array_stack,
 }

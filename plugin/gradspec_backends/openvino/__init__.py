@@ -17,6 +17,10 @@ __all__ = ["OpenVino"]
 BF16 = numpy_dtype("bf16")
 REFUSALS = (
     Refusal(r"No conversion rule found for operations?: ([^\n]+)", Unsupported, r"no rule for \1"),
+    Refusal("Training mode is not supported", Unsupported, "its Dropout is for inference only"),
+    Refusal("sequence pattern is not supported", Unsupported, "it cannot carry this sequence"),
+    # Its message starts with a check that is the same for every op that fails to convert.
+    Refusal(r"validating ONNX node '<Node\((\w+)[^\n]*\n([^\n]+)", RuntimeError, r"\1: \2"),
 )
 
 
