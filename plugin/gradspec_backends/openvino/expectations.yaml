@@ -219,12 +219,6 @@ known:
       - layer_norm_gradient_of_dynamic_size[f32]: "RuntimeError: [CPU] Broadcast node with name '_' Check 'arg_shape[i - start_axis].is_dynamic() || in step 3"
     when: {version: "2026.5.1"}
   - status: wrong
-    reason: GreaterOrEqual of a NaN is true.
-    symptom: at_least in step 1
-    cases:
-      - less_and_equal_with_nan[f32]
-    when: {version: "2026.5.1"}
-  - status: wrong
     reason: ReduceSum of i32 rounds as f32 does.
     symptom: total in step 1
     cases:
@@ -252,4 +246,50 @@ known:
     symptom: "RuntimeError: [CPU] MaxPool node with name '_' Check 'batch_size.is_dynamic() || batch_size.get_length() > _' in step 2"
     cases:
       - max_pool2d_and_avg_pool2d_gradient_of_dynamic_size[f32]
+    when: {version: "2026.5.1"}
+
+  # These depend on the CPU.
+  - status: [wrong, passed]
+    reason: With AVX-512, GreaterOrEqual of a NaN is true.
+    symptom: at_least in step 1
+    cases:
+      - less_and_equal_with_nan[f32]
+    when: {version: "2026.5.1"}
+  - status: [wrong, passed]
+    reason: With AVX2, a Cast to bf16 and back does not round.
+    symptom: y in step 1
+    cases:
+      - astype_to_bf16_rounds[f32]
+    when: {version: "2026.5.1"}
+  - status: [wrong, passed]
+    reason: With AVX2, isfinite is wrong in half precision.
+    symptom: finite in step 1
+    cases:
+      - isnan_and_isfinite[f16]
+      - isnan_and_isfinite[bf16]
+    when: {version: "2026.5.1"}
+  - status: [crashed, passed]
+    reason: With AVX2, LayerNormalization of short rows crashes.
+    symptom: crashed in step 1
+    cases:
+      - layer_norm_gradient[f32]
+      - layer_norm_gradient[f16]
+      - layer_norm_gradient[bf16]
+      - layer_norm_of_the_last_axis[f32]
+      - layer_norm_of_the_last_axis[f16]
+      - layer_norm_of_the_last_axis[bf16]
+      - layer_norm_second_order[f32]
+      - layer_norm_third_derivative[f32]
+      - layer_norm_with_bias_alone[f32]
+      - norm_gradient_at_a_second_size[f32]
+      - norms_of_small_variance[f32]
+      - transformer_trains_with_adam[f32]
+    when: {version: "2026.5.1"}
+  - status: crashed
+    reason: >-
+      With AVX2, LayerNormalization of short rows crashes before the failure that is listed above.
+    symptom: crashed in step 1
+    cases:
+      - absent_operand_in_loop[f32]
+      - layer_norm_gradient_of_dynamic_size[f32]
     when: {version: "2026.5.1"}

@@ -18,11 +18,6 @@ FAULTS = [
         [[], []],
     ),
     (
-        "main (float[2] a, float[2] b) => (bool[2] y) { y = GreaterOrEqual(a, b) }",
-        [floats([np.nan, 1]), floats([1, np.nan])],
-        [False, False],
-    ),
-    (
         "main (int32[2] x) => (int32 y) { y = ReduceSum<keepdims = 0>(x) }",
         [np.array([16777217, 2], np.int32)],
         16777219,
