@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from pathlib import Path
 
 import paddle
@@ -10,7 +11,9 @@ from gradspec import Backend, Executable, Program
 from gradspec.adapting import unroll_places
 from gradspec_backends.paddle.builder import Builder
 from gradspec_backends.paddle.executable import PaddleExecutable
+from gradspec_backends.paddle.expansion import expand
 from gradspec_backends.paddle.legacy import LegacyBuilder
+from gradspec_backends.paddle.stages import plan
 from gradspec_backends.paddle.to_static import DynamicLowering, ToStaticExecutable
 
 MODES = ("static", "to_static", "prim")
@@ -42,6 +45,8 @@ class Paddle(Backend):
             if self.builder is LegacyBuilder:
                 raise ValueError(f"mode={mode} needs Paddle 3, and this is {self.version}")
             paddle.disable_static(self.place)
+            # The converter would wrap each error in another, which starts with a line of source.
+            os.environ["TRANSLATOR_DISABLE_NEW_ERROR"] = "1"
         if mode == "prim":
             # to_static sets both for itself where it has the CINN compiler, which needs a GPU.
             paddle.base.core._set_prim_all_enabled(True)
@@ -55,7 +60,10 @@ class Paddle(Backend):
     def compile(self, program: Program) -> Executable:
         unrolled = unroll_places(program)
         if self.is_static:
-            self.builder.check(unrolled)
-            return PaddleExecutable(program, self.builder(unrolled), self.place)
-        DynamicLowering.check(unrolled)
-        return ToStaticExecutable(program, unrolled)
+            expanded, emulations = expand(unrolled)
+            self.builder.check(expanded)
+            builder = self.builder(expanded)
+            builder.emulations |= emulations
+            return PaddleExecutable(program, builder, self.place)
+        DynamicLowering.check(expand(unrolled)[0])
+        return ToStaticExecutable(program, plan(unrolled))

@@ -9,6 +9,7 @@ import paddle
 
 from gradspec import GradientRequest, Op, Program, Type, Value
 from gradspec.adapting import numpy_dtype
+from gradspec_backends.paddle.custom_gradients import as_pylayer
 from gradspec_backends.paddle.lowering import OPTIMIZERS, Condition, Lowering, Region
 
 
@@ -50,6 +51,9 @@ class Builder(Lowering):
             self.bind(handle, paddle.static.create_parameter(shape, dtype, attr=attr))
         return self.values[handle]
 
+    def update(self, x: Any, index: tuple[Any, ...], value: Any) -> Any:
+        return paddle.static.setitem(x, index, value)
+
     # Regions
 
     def branch(self, predicate: Any, then: Region, otherwise: Region) -> Sequence[Any]:
@@ -82,6 +86,11 @@ class Builder(Lowering):
         seeds = list(map(self.seed, self.get(request.seeds), targets))
         gradients = paddle.static.gradients(targets, wrt, seeds or None, self.get(request.no_grad))
         return list(map(self.dense, gradients or [None], wrt))
+
+    def lower_custom_gradient(self, op: Op) -> Sequence[Any]:
+        # In PIR a rule is built later, and from there it can see the values of the top level.
+        closure = paddle.framework.in_pir_mode() and op in self.program.body.ops
+        return as_pylayer(self, op, closure=closure)
 
     def seed(self, seed: Any, target: Any) -> Any:
         return seed

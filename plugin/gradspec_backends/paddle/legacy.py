@@ -2,20 +2,27 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, ClassVar
 
 import paddle
 
 from gradspec import Array, Op, Program
 from gradspec_backends.paddle.builder import Builder, placeholder
+from gradspec_backends.paddle.executable import to_paddle
 from gradspec_backends.paddle.lowering import Condition, Region
 
 COPIED_CARRIES = "copies each carry's initial value, which the legacy while_loop overwrites"
 
 
 class LegacyBuilder(Builder):
-    unsupported: ClassVar[Mapping[str, str]] = {}
+    # Paddle 2 has no `stable` to ask for.
+    ops: ClassVar[Mapping[str, Callable[..., Any]]] = {
+        **Builder.ops,
+        "sort": lambda x, axis, descending: paddle.sort(x, axis, descending),
+        "argsort": lambda x, axis, descending: paddle.argsort(x, axis, descending),
+    }
+    unsupported: ClassVar[Mapping[str, str]] = {"vmap": Builder.unsupported["vmap"]}
     emulated: ClassVar[Mapping[str, str]] = {
         **Builder.emulated,
         "while": COPIED_CARRIES,
@@ -61,7 +68,7 @@ class LegacyBuilder(Builder):
             loader = paddle.base.io.DataLoader.from_generator(
                 [batch], len(reader.batches) + 1, use_double_buffer=False, iterable=False
             )
-            loader.set_batch_generator(lambda: ([array] for array in reader.batches))
+            loader.set_batch_generator(lambda: ([to_paddle(array)] for array in reader.batches))
             self.loaders[reader.name] = loader
             self._read_ops[reader.name] = block.ops[-1]
         else:

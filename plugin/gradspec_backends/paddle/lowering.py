@@ -11,8 +11,9 @@ import paddle
 import paddle.nn.functional as F
 
 from gradspec import Array, Block, GradientRequest, Op, Program, Unsupported, Value, Walker
-from gradspec.adapting import differentiated_values, numpy_dtype
+from gradspec.adapting import differentiated_values, merge_index, numpy_dtype
 from gradspec_backends.paddle.arrays import still_read
+from gradspec_backends.paddle.custom_gradients import as_pylayer
 from gradspec_backends.paddle.ops import ARITHMETIC, OPS, array_index
 
 OPTIMIZERS: dict[str, Callable[..., Any]] = {
@@ -32,9 +33,10 @@ Condition: TypeAlias = Callable[..., Any]
 class Lowering(Walker, ABC):
     """A subclass says where a state lives and how a gradient is asked for."""
 
-    ops = OPS
+    ops: ClassVar[Mapping[str, Callable[..., Any]]] = OPS
     unsupported: ClassVar[Mapping[str, str]] = {
         "reader": "PIR has no reader op; its DataLoader feeds from Python",
+        "vmap": "Paddle has no vmap",
     }
     emulated: ClassVar[Mapping[str, str]] = {
         "parallel_do": "builds a copy of the body for each place, on one device",
@@ -74,7 +76,7 @@ class Lowering(Walker, ABC):
 
     def operands(self, op: Op) -> list[Any]:
         numbers = [isinstance(value.literal, int | float) for value in op.operands]
-        if op.name == "clip":
+        if op.name in ("clip", "index_update"):
             numbers[0] = False
         elif op.name not in ARITHMETIC or all(numbers):
             return self.get(op.operands)
@@ -100,6 +102,14 @@ class Lowering(Walker, ABC):
         if fill.literal is None:  # paddle.full gives its fill value no gradient.
             return [paddle.broadcast_to(self.values[fill], shape)]
         return [paddle.full(shape, self.values[fill].item(), numpy_dtype(fill.type.dtype).name)]
+
+    def lower_index_update(self, op: Op) -> Sequence[Any]:
+        x, value, *indices = self.operands(op)
+        # Paddle updates in place, and the old value may be named, or saved for a backward.
+        return [self.update(paddle.assign(x), merge_index(op.attrs["slices"], indices), value)]
+
+    @abstractmethod
+    def update(self, x: Any, index: tuple[Any, ...], value: Any) -> Any: ...
 
     # Arrays
 
@@ -199,6 +209,9 @@ class Lowering(Walker, ABC):
         return [F.batch_norm(x, mean, var, scale, bias, *settings)]
 
     # Gradients
+
+    def lower_custom_gradient(self, op: Op) -> Sequence[Any]:
+        return as_pylayer(self, op, closure=False)
 
     def loss(self, request: GradientRequest) -> Any:
         """Paddle's losses have one element, and the gradient of a sum is the seed of ones."""

@@ -236,6 +236,9 @@ OPS: dict[str, Callable[..., Any]] = {
     "dynamic_full": _dynamic_broadcast_to,  # paddle.full gives its fill value no gradient.
     "pad": _pad,
     "index_add": _index_add,
+    "boolean_mask": lambda x, mask: x[mask],
+    "sort": lambda x, axis, descending: paddle.sort(x, axis, descending, stable=True),
+    "argsort": lambda x, axis, descending: paddle.argsort(x, axis, descending, stable=True),
     "concat": lambda arrays, axis: paddle.concat(arrays, axis),
     "stack": lambda arrays, axis: paddle.stack(arrays, axis),
     "flip": lambda x, axis: paddle.flip(x, list(axis)) if axis else paddle.assign(x),

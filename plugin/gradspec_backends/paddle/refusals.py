@@ -12,6 +12,8 @@ EMPTY_TENSOR = (
     "SizeToAxis of softmax is 0",
     r"The size of Op\(Conv\) inputs should not be 0",
     "expected to be -1 or a positive number, but received 0",
+    "for expand_v2 op must be greater than 0, but the value given is 0",
+    r"The length of Input\(Index\) can't be 0",
 )
 """How the ops of Paddle 2 refuse a tensor of no elements."""
 
@@ -19,9 +21,10 @@ LIMITS = {
     # These are Paddle's backward ops. One of them is `opaque`, which the language gives no rule.
     r"op '\w+\.(?!sinh_grad)(\w+_grad|tensor_to_array)' has no grad op": r"no gradient rule for \1",
     r"operator (?!sinh_grad)(\w+)'s GradOpMaker": r"no gradient rule for \1",
+    r"backward function id of pylayer op": "no gradient rule for a PyLayer's backward",
     r"type error for op: (\w+),.*?dtype: (\w+)": r"no \2 kernel for \1",
-    r"type of '\w+' in (\w+) must be .*? received (\w+)": r"no \2 kernel for \1",
-    r"The kernel with key \([^)]*?\b(?!Undefined)(\w+)\) of kernel `(\w+)`": r"no \1 kernel for \2",
+    r"type of '\w+' in (\w+) must be .*? received (?!Undefined)(\w+)": r"no \2 kernel for \1",
+    r"with key \(\w+, \S+, (?!Undefined)(\w+)\) of kernel `(\w+)`": r"no \1 kernel for \2",
     r"The kernel `(\w+)` is not registered": r"no kernel for \1",
     r"no kernels which are registered in the (\w+)": r"no kernel for \1 in this dtype",
     r"Operator \((\w+)\) does not have kernel": r"no kernel for \1 in this dtype",
@@ -29,7 +32,7 @@ LIMITS = {
     r"Scale input should be of float type": "batch_norm takes no float16 statistics",
     r"grad grad only supports avgpool": "no gradient rule for max pooling's gradient",
     r"'epsilon' .*?0\.001": "a normalization's epsilon may be at most 0.001",
-    r"Input tensorarray size should > 0": "an array of no elements cannot be stacked",
+    r"Input tensor ?array size should > 0": "an array of no elements cannot be stacked",
     r"The step should be less than 0 while start > end": "arange takes no start past its end",
     r"outputs contain duplicate tensor": "paddle.grad takes each target once",
     "|".join(EMPTY_TENSOR): "an op takes no empty tensor",

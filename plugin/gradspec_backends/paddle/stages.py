@@ -1,31 +1,65 @@
-"""Where a step leaves `to_static` to take its gradient."""
+"""Where a step leaves `to_static`: to take its gradient, to call a function and to recompute."""
 
 from __future__ import annotations
 
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from typing import NamedTuple
+
 from gradspec import Block, GradientRequest, Op, Program, Value
+from gradspec.adapting import differentiated_values
+from gradspec_backends.paddle.expansion import expand
 
 
-def split_training_step(program: Program) -> tuple[list[Block], Op | None]:
-    """The blocks to run in turn, and the gradient op that has one of them to itself, if any.
+class Plan(NamedTuple):
+    program: Program
+    emulations: dict[str, str]
+    blocks: list[Block]
+    """To be run in turn. The gradient op, and each `call` or `recompute`, is alone in its block."""
+    gradient: Op | None
+
+
+def plan(program: Program) -> Plan:
+    """Split a training step, or a program with no gradient. Any other stays one block.
 
     A training step has one gradient op, at top level, that asks for inputs and states alone. Its
-    forward is converted, and the gradient is taken from outside. No other gradient can be, so any
-    other program stays one block.
+    forward is converted, and the gradient is taken from outside. No other gradient can be.
     """
-    ops = program.body.ops
-    match [op for op in program.walk() if program.signatures[op.name].requests_gradient]:
-        case [gradient] if gradient in ops and _asks_for_leaves(program, gradient):
-            position = ops.index(gradient)
-            blocks = _blocks(program, [ops[:position], (gradient,), ops[position + 1 :]])
-            # A converted function cannot return an array.
-            if all(value.type.kind == "tensor" for block in blocks for value in block.results):
-                return blocks, gradient
-    return _blocks(program, [ops]), None
+    for kept in (_callable_from_outside(program), ()):
+        expanded, emulations = expand(program, kept)
+        signatures = expanded.signatures
+        gradients = [op for op in expanded.walk() if signatures[op.name].requests_gradient]
+        if len(gradients) > 1 or not all(_asks_for_leaves(expanded, op) for op in gradients):
+            continue
+        blocks = _blocks(expanded, list(_runs(expanded.body.ops, gradients)))
+        # A converted function cannot return an array.
+        if all(value.type.kind == "tensor" for block in blocks for value in block.results):
+            return Plan(expanded, emulations, blocks, next(iter(gradients), None))
+    return Plan(expanded, emulations, _blocks(expanded, [expanded.body.ops]), None)
+
+
+def _callable_from_outside(program: Program) -> set[Op]:
+    """Paddle's recompute gives `paddle.grad` no gradient for a state that its block uses."""
+    trained = {value for value in differentiated_values(program) if value.type.kind == "state"}
+    return {
+        op
+        for op in program.body.ops
+        if op.name == "call" or (op.name == "recompute" and trained.isdisjoint(op.captures()))
+        if all(value.type.kind != "array" for value in op.results)
+    }
 
 
 def _asks_for_leaves(program: Program, gradient: Op) -> bool:
     request = GradientRequest.of(gradient)
-    return set(program.externals).issuperset([*request.wrt, *request.no_grad])
+    asked = [*request.wrt, *request.no_grad]
+    return gradient in program.body.ops and set(program.externals).issuperset(asked)
+
+
+def _runs(ops: Sequence[Op], gradients: list[Op]) -> Iterator[tuple[Op, ...]]:
+    def if_alone(op: Op) -> Op | None:
+        return op if op in gradients or op.name in ("call", "recompute") else None
+
+    return (tuple(run) for _, run in groupby(ops, if_alone))
 
 
 def _blocks(program: Program, runs: list[tuple[Op, ...]]) -> list[Block]:

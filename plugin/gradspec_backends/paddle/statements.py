@@ -1,4 +1,4 @@
-"""Python's own control flow, for `to_static` to rewrite from this source as it does a user's."""
+"""Python's own statements, for `to_static` to rewrite from this source as it does a user's."""
 
 from __future__ import annotations
 
@@ -11,6 +11,11 @@ def branch(predicate: Any, then: Any, otherwise: Any) -> Any:
     else:
         results = otherwise()
     return results
+
+
+def update(x: Any, index: Any, value: Any) -> Any:
+    x[index] = value
+    return x
 
 
 def loop(condition: Any, body: Any, carries: Any) -> Any:

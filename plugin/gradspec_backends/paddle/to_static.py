@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping, Sequence
-from typing import Any, ClassVar
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import takewhile
+from typing import Any, ClassVar, NamedTuple
 
 import paddle
+from paddle.distributed.fleet.utils import recompute
 from paddle.jit import dy2static
 
 from gradspec import (
@@ -24,7 +28,7 @@ from gradspec_backends.paddle import statements
 from gradspec_backends.paddle.executable import from_paddle, to_paddle
 from gradspec_backends.paddle.lowering import OPTIMIZERS, Condition, Lowering, Region
 from gradspec_backends.paddle.refusals import REFUSALS
-from gradspec_backends.paddle.stages import split_training_step
+from gradspec_backends.paddle.stages import Plan
 
 
 class DynamicLowering(Lowering):
@@ -43,6 +47,9 @@ class DynamicLowering(Lowering):
     def state(self, handle: Value) -> Any:
         # Converted code loads every name in this way, which makes a tensor a parameter of it.
         return dy2static.Ld(self.states[handle])
+
+    def update(self, x: Any, index: tuple[Any, ...], value: Any) -> Any:
+        return dy2static.Call(statements.update)(x, index, value)
 
     def branch(self, predicate: Any, then: Region, otherwise: Region) -> Sequence[Any]:
         return list(dy2static.Call(statements.branch)(predicate, _plain(then), _plain(otherwise)))
@@ -104,59 +111,92 @@ def _plain(function: Any) -> Any:
     return lambda *args: function(*args)
 
 
-class Stage:
-    """A run of top-level ops, as a function of the tensors that it uses.
+class Function:
+    """A block as a function of its arguments and of the tensors that it captures.
 
-    Of its results only `targets` stay differentiable, since `to_static` builds a backward for
+    Only the results that `differentiable` marks stay so, since `to_static` builds a backward for
     each result that is.
     """
 
-    def __init__(self, lowering: Lowering, block: Block, targets: Collection[Value]) -> None:
-        self.lowering, self.block, self.targets = lowering, block, targets
-        self.inputs = [value for value in block.captures() if value.type.kind != "state"]
-        self.function = self._lower
+    def __init__(self, lowering: Lowering, block: Block, differentiable: list[bool]) -> None:
+        self.lowering, self.block, self.differentiable = lowering, block, differentiable
+        self.captures = [value for value in block.captures() if value.type.kind != "state"]
 
-    def convert(self) -> None:
-        lower = _plain(self._lower)
+    def __call__(self, inputs: list[Any]) -> list[Any]:
+        count = len(self.block.args)
+        self.lowering.values.update(zip(self.captures, inputs[count:], strict=True))
+        results = self.lowering.block(self.block, inputs[:count])
+        return [
+            y if kept else y.detach() for y, kept in zip(results, self.differentiable, strict=True)
+        ]
+
+    def converted(self) -> Callable[[list[Any]], Any]:
+        lower = _plain(self)
 
         def forward(inputs: list[Any]) -> Any:
             return lower(inputs)
 
         specs = [
             paddle.static.InputSpec(list(value.type.shape), numpy_dtype(value.type.dtype).name)
-            for value in self.inputs
+            for value in (*self.block.args, *self.captures)
         ]
         # By default to_static leaves the graph at each branch or loop that depends on a tensor.
-        self.function = paddle.jit.to_static(forward, [specs], full_graph=True)
+        converted: Callable[[list[Any]], Any] = paddle.jit.to_static(
+            forward, [specs], full_graph=True
+        )
+        return converted
 
-    def run(self, tensors: Mapping[Value, Any]) -> dict[Value, Any]:
+
+class Stage(NamedTuple):
+    """A call that the dynamic graph makes."""
+
+    function: Callable[[list[Any]], Any]
+    inputs: list[Value]
+    results: tuple[Value, ...]
+
+    def run(self, tensors: dict[Value, Any]) -> None:
         returned = self.function([tensors[value] for value in self.inputs])
-        results = paddle.utils.flatten(returned) if self.block.results else ()
-        return dict(zip(self.block.results, results, strict=True))
-
-    def _lower(self, inputs: list[Any]) -> list[Any]:
-        self.lowering.values.update(zip(self.inputs, inputs, strict=True))
-        results = zip(self.block.results, self.lowering.block(self.block), strict=True)
-        return [result if value in self.targets else result.detach() for value, result in results]
+        results = paddle.utils.flatten(returned) if self.results else ()
+        for value, tensor in zip(self.results, results, strict=True):
+            tensors[value] = tensor.detach() if value.stop_gradient else tensor
 
 
 class ToStaticExecutable(Executable):
-    def __init__(self, program: Program, unrolled: Program) -> None:
-        self.program, self.outputs = program, unrolled.outputs
+    def __init__(self, program: Program, plan: Plan) -> None:
+        if plan.gradient is None and "minimize" in program.features:
+            raise Unsupported("an optimizer runs outside to_static, after a step's one backward")
+        self.program, self.plan = program, plan
         self.states = {
             state.handle: _parameter(state.initial, state.stops_gradient)
-            for state in unrolled.states.values()
+            for state in plan.program.states.values()
         }
-        blocks, gradient = split_training_step(unrolled)
-        if gradient is None and "minimize" in program.features:
-            raise Unsupported("an optimizer runs outside to_static, after a step's one backward")
-        targets = GradientRequest.of(gradient).targets if gradient else ()
-        self.stages = [
-            Stage(DynamicLowering(unrolled, self.states), block, targets) for block in blocks
+        self.lowering = DynamicLowering(plan.program, self.states)
+        # What the backward must enter: the targets, and what one stage hands to another.
+        forward = takewhile(lambda block: plan.gradient not in block.ops, plan.blocks)
+        handed = {value for block in forward for value in block.captures()}
+        self.crossed = handed & self.lowering.differentiated
+        self.crossed.update(GradientRequest.of(plan.gradient).targets if plan.gradient else ())
+        self.functions: dict[object, Callable[[list[Any]], Any]] = {}
+        self.stages = [self._stage(block) for block in plan.blocks]
+
+    def _stage(self, block: Block) -> Stage:
+        *literals, op = block.ops
+        if op.name not in ("call", "recompute"):
+            function = Function(self.lowering, block, [y in self.crossed for y in block.results])
+            called = function if op is self.plan.gradient else function.converted()
+            return Stage(called, function.captures, block.results)
+
+        # The calls of one function share what `to_static` made of it.
+        name, (body,) = op.attrs.get("function", op), op.regions
+        calls = [x for x in self.plan.program.body.ops if x.attrs.get("function", x) == name]
+        crossed = [
+            not self.crossed.isdisjoint(ys) for ys in zip(*(x.results for x in calls), strict=True)
         ]
-        for stage in self.stages:
-            if gradient not in stage.block.ops:
-                stage.convert()
+        function = Function(self.lowering, replace(body, ops=(*literals, *body.ops)), crossed)
+        converted = self.functions.setdefault(name, function.converted())
+        if op.name == "recompute":
+            converted = partial(_recomputed, converted)
+        return Stage(converted, [*op.operands, *function.captures], op.results)
 
     def run(self, feed: Feed, fetch: Sequence[str]) -> Mapping[str, Array]:
         tensors = {
@@ -165,8 +205,9 @@ class ToStaticExecutable(Executable):
         }
         with translating(REFUSALS):
             for stage in self.stages:
-                tensors |= stage.run(tensors)
-        return {name: from_paddle(tensors[self.outputs[name]].numpy()) for name in fetch}
+                stage.run(tensors)
+        outputs = self.plan.program.outputs
+        return {name: from_paddle(tensors[outputs[name]].numpy()) for name in fetch}
 
     def state(self) -> Mapping[str, Array]:
         return {
@@ -175,7 +216,11 @@ class ToStaticExecutable(Executable):
         }
 
     def emulations(self) -> Mapping[str, str]:
-        return {key: how for stage in self.stages for key, how in stage.lowering.emulations.items()}
+        return self.plan.emulations | self.lowering.emulations
+
+
+def _recomputed(function: Callable[[list[Any]], Any], inputs: list[Any]) -> Any:
+    return recompute(lambda *tensors: tuple(paddle.utils.flatten(function(list(tensors)))), *inputs)
 
 
 def _parameter(initial: Array, stop_gradient: bool) -> Any:
