@@ -7,6 +7,16 @@ backends:
   tensorflow: {python: .venvs/tensorflow/bin/python}
   paddle: {python: .venvs/paddle/bin/python, suite_args: [--gradspec-timeout=15]}
   paddle2: {backend: paddle, python: .venvs/paddle2/bin/python, suite_args: [--gradspec-timeout=15]}
+  paddle-to-static:
+    backend: paddle
+    python: .venvs/paddle/bin/python
+    options: {mode: to_static}
+    suite_args: [--gradspec-timeout=15, --gradspec-feature=f32, --gradspec-sample=2]
+  paddle-prim:
+    backend: paddle
+    python: .venvs/paddle/bin/python
+    options: {mode: prim}
+    suite_args: [--gradspec-timeout=15, --gradspec-feature=f32, --gradspec-sample=2]
   onnxruntime: {python: .venvs/onnxruntime/bin/python}
   openvino: {python: .venvs/openvino/bin/python, suite_args: [--gradspec-timeout=15]}
   iree: {python: .venvs/iree/bin/python, suite_args: [--gradspec-sample=25]}

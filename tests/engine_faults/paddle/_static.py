@@ -1,9 +1,5 @@
 """The boilerplate of Paddle's static graph, for the scripts beside it."""
 
-import multiprocessing
-import signal
-import sys
-
 import numpy as np
 import paddle
 
@@ -17,6 +13,16 @@ def data(name, value, dtype="float32"):
     x = paddle.static.data(name, FEED[name].shape, dtype)
     x.stop_gradient = not dtype.startswith("float")
     return x
+
+
+def parameter(value, shape=(), dtype="float32"):
+    """A parameter that `stored` reads after a run."""
+    constant = paddle.nn.initializer.Constant(value)
+    return paddle.static.create_parameter(list(shape), dtype, "w", default_initializer=constant)
+
+
+def stored():
+    return np.array(paddle.static.global_scope().find_var("w").get_tensor()).tolist()
 
 
 def grad(y, x, **options):
@@ -42,43 +48,3 @@ def run(value):
     executor.run(paddle.static.default_startup_program())
     (array,) = executor.run(feed=FEED, fetch_list=[value])
     return None if array is None else array.tolist()
-
-
-def exit_code(function, seconds=60):
-    """How a child process that calls `function` ends: -N for signal N, None if it does not."""
-    child = multiprocessing.get_context("fork").Process(target=function)
-    child.start()
-    child.join(seconds)
-    code = child.exitcode
-    child.kill()
-    return code
-
-
-def outcome(function, seconds=60):
-    """What `function` returns in a child process, or the class of its error, or how it ended."""
-    receiver, sender = multiprocessing.Pipe(duplex=False)
-
-    def answer():
-        try:
-            sender.send(function())
-        except Exception as error:
-            sender.send(type(error).__name__)
-
-    code = exit_code(answer, seconds)
-    if receiver.poll():
-        return receiver.recv()
-    return "no end" if code is None else signal.Signals(-code).name
-
-
-def alone(function):
-    """What `function` computes in a program of its own."""
-    FEED.clear()
-    with paddle.static.program_guard(paddle.static.Program(), paddle.static.Program()):
-        return run(function())
-
-
-def report(got, *, fault, right):
-    """Exit with an error unless `got` is still the faulty result, or one of a set of them."""
-    print(f"got {got}, right {right}")
-    if str(got) not in map(str, fault if isinstance(fault, set) else [fault]):
-        sys.exit(f"no longer gives {fault}")

@@ -1,0 +1,1 @@
+../paddle/_faults.py

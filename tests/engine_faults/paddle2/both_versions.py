@@ -1,0 +1,1 @@
+../paddle/both_versions.py
