@@ -1,4 +1,6 @@
 PYTHON ?= python3
+# The newest JAX needs a newer Python than gradspec does.
+NEWER_PYTHON ?= python3.13
 BIN := .venv/bin
 
 .PHONY: conformance test lint
@@ -7,10 +9,10 @@ conformance: .venv/installed
 	$(BIN)/pytest --backend=reference
 
 test: lint
-	$(BIN)/pytest -q -n 2 -rfEs
-	$(BIN)/pytest -q --backend=reference
+	$(BIN)/pytest -q -n 2 -rfEs --ignore=tests/routes
+	$(BIN)/pytest -q -n 2 --backend=reference
 	$(BIN)/gradspec verify
-	$(BIN)/gradspec verify cases/benchmarks
+	$(BIN)/gradspec verify $(wildcard cases/benchmarks/*.yaml)
 
 lint: .venv/installed
 	$(BIN)/ruff check
@@ -24,50 +26,51 @@ lint: .venv/installed
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[dev]"
 	touch $@
 
-# Each engine is pinned in requirements/NAME.txt and has an environment of its own, but for torch,
-# which gradspec itself needs.
-ENGINES := $(basename $(notdir $(wildcard requirements/*.txt)))
-ENGINE_TESTS := $(addprefix test-backend-,$(ENGINES) torch)
+# The reference on other devices and on several ranks.
+.PHONY: test-devices test-standin test-lazy test-ranks test-gpu
+REFERENCE := $(BIN)/pytest -q --backend=reference
 
-.PHONY: test-backends $(ENGINE_TESTS)
+test-devices: test-standin test-lazy test-ranks
 
-test-backends: $(ENGINE_TESTS)
+test-standin: .venv/installed
+	$(REFERENCE) --gradspec-device=standin --gradspec-option import=tests.reference.stand_in
 
-$(ENGINES:%=test-backend-%): test-backend-%: .venvs/%/installed
+test-lazy: .venv/installed
+	$(REFERENCE) --gradspec-device=lazy --gradspec-option import=tests.reference.lazy_uncached
 
-test-backend-%: BACKEND = $*
-test-backend-%: ENGINE_PYTHON = .venvs/$*/bin/python
-test-backend-paddle2: BACKEND = paddle
-test-backend-torch: ENGINE_PYTHON = $(BIN)/python
-# A few cases never end on Paddle, and each costs the whole timeout.
-test-backend-paddle test-backend-paddle2: FLAGS = --gradspec-timeout=15
-# TensorFlow would choose its kernels by the CPU's maker.
-test-backend-tensorflow: export TF_ENABLE_ONEDNN_OPTS = 0
-test-backend-jax: export XLA_FLAGS = --xla_backend_optimization_level=0 --xla_cpu_use_fusion_emitters=false
+test-ranks: .venv/installed
+	$(REFERENCE) --gradspec-option ranks=2
+	$(REFERENCE) --gradspec-option ranks=3 --gradspec-feature parallel_do
 
-# A fault's script fails once the engine stops showing that fault.
-$(ENGINE_TESTS): test-backend-%: .venv/installed
-	$(BIN)/pytest -q --backend=$(BACKEND) --gradspec-python=$(ENGINE_PYTHON) $(FLAGS) \
-		--gradspec-json=build/results/$*.json
-	@set -e; for script in $(sort $(wildcard tests/engine_faults/$*/[!_]*.py)); do \
-		echo $(ENGINE_PYTHON) $$script; $(ENGINE_PYTHON) $$script; \
-	done
-
-.PHONY: engines nightly
-
-engines: $(ENGINES:%=.venvs/%/installed)
-
-nightly: .venv/installed engines
-	$(BIN)/gradspec nightly
-
-.venvs/%/installed: requirements/%.txt
-	$(PYTHON) -m venv .venvs/$*
-	.venvs/$*/bin/python -m pip install --quiet --requirement $<
-	touch $@
-
-.PHONY: test-gpu
-
-# In the environment at hand, since .venv's torch is pinned. It leaves build/gpu.
+# This one runs in the environment at hand, since .venv's torch is pinned. It leaves build/gpu.
 DEVICE ?= cuda
 test-gpu:
 	$(PYTHON) tools/run_on_gpu.py $(DEVICE) $(GPU_FLAGS)
+
+# Real engines. Each has an environment of its own, with exactly what requirements/NAME.txt pins,
+# but for torch, which gradspec itself needs. gradspec-nightly.yaml says how each is run.
+.PHONY: engines test-routes test-backends sample-backends nightly
+
+engines: $(patsubst requirements/%.txt,.venvs/%/installed,$(wildcard requirements/*.txt))
+
+ENGINE_PYTHON = $(PYTHON)
+.venvs/jax-newest/installed: ENGINE_PYTHON = $(NEWER_PYTHON)
+.venvs/%/installed: requirements/%.txt
+	$(ENGINE_PYTHON) -m venv .venvs/$*
+	.venvs/$*/bin/python -m pip install --quiet --no-deps --requirement $<
+	touch $@
+
+test-routes: .venv/installed engines
+	$(BIN)/pytest -q -n 2 -rfEs tests/routes
+
+test-backends: .venv/installed engines
+	$(BIN)/python tools/run_backends.py
+
+test-backend-%: .venv/installed engines
+	$(BIN)/python tools/run_backends.py $*
+
+sample-backends: .venv/installed engines
+	$(BIN)/python tools/run_backends.py --sample
+
+nightly: .venv/installed engines
+	$(BIN)/gradspec nightly

@@ -14,11 +14,8 @@ ROOT = Path(__file__).parents[2]
 
 
 @pytest.fixture
-def python():
-    interpreter = ROOT / ".venvs/tensorflow/bin/python"
-    if not interpreter.exists() and not os.environ.get("CI"):
-        pytest.skip("needs the environments that `make engines` builds")
-    return interpreter
+def python(engine_python):
+    return engine_python("tensorflow")
 
 
 def test_the_guides_examples_run(python):

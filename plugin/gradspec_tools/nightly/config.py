@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import argparse
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -74,20 +74,26 @@ def read_targets(args: argparse.Namespace) -> list[Target]:
     if not names:
         cause = "no backend to run; list some here, or name a backend with --backend"
         raise LoadError(cause, file=str(file or DEFAULT_FILE))
-    folder = file.parent if file else Path()
-    return [
-        _target(name, name, listed[name] or WrittenBackend(), folder, args)
-        if name in listed
-        else _target(_label(name, names), name, WrittenBackend(), Path(), args)
-        for name in names
-    ]
+    targets = []
+    for name in names:
+        folder = file.parent if file and name in listed else Path()
+        label = name if name in listed else _label(name, names)
+        written = listed.get(name) or WrittenBackend(backend=name)
+        targets.append(_target(label, _under_flags(written, folder, args), folder))
+    return targets
 
 
-def _read(file: Path) -> dict[str, WrittenBackend | None]:
+def listed_targets(file: Path) -> list[Target]:
+    """The backends of a config file, as a nightly with no flags runs them."""
+    return [_target(label, written, file.parent) for label, written in _read(file).items()]
+
+
+def _read(file: Path) -> dict[str, WrittenBackend]:
     document = Document.read(file)
     if isinstance(document.data, dict):
         check_format(document.data.get("format"), FORMAT, str(file))
-    return document.validate(WrittenConfig).backends
+    backends = document.validate(WrittenConfig).backends
+    return {label: written or WrittenBackend() for label, written in backends.items()}
 
 
 def _label(name: str, names: list[str]) -> str:
@@ -95,26 +101,28 @@ def _label(name: str, names: list[str]) -> str:
     return short_name(name) if unique else name
 
 
-def _target(
-    label: str, name: str, written: WrittenBackend, folder: Path, args: argparse.Namespace
-) -> Target:
-    settings = {key: getattr(args, key) or getattr(written, key) for key in SPEC_FLAGS}
-    options = written.options | dict(args.option or ())
-    spec = BackendSpec(written.backend or name, options=options, **settings)
+def _under_flags(written: WrittenBackend, folder: Path, args: argparse.Namespace) -> WrittenBackend:
+    changes = {key: value for key in SPEC_FLAGS if (value := getattr(args, key))}
     if folder != Path() and "/" in (args.python or "") and not args.python.startswith("~"):
-        spec = replace(spec, python=str(Path(args.python).absolute()))  # It was typed from here.
+        changes["python"] = str(Path(args.python).absolute())  # It was typed from here.
+    changes["options"] = written.options | dict(args.option or ())
+    changes["suite_args"] = [*written.suite_args, *args.suite_args]
+    changes["benchmark_args"] = [*written.benchmark_args, *args.benchmark_args]
+    return written.model_copy(update=changes)
+
+
+def _target(label: str, written: WrittenBackend, folder: Path) -> Target:
+    settings = {key: getattr(written, key) for key in SPEC_FLAGS}
+    spec = BackendSpec(written.backend or label, options=written.options, **settings)
     # Timed against itself, the reference would hide its own slow-downs.
     baseline = written.baseline or ("eager" if spec.name == "reference" else "reference")
     shared = spec.pytest_arguments()
     if written.expectations:
         shared.append(f"--gradspec-expectations={written.expectations}")
     timed = ["--benchmark-only", f"--gradspec-baseline={baseline}"]
-    selectors = {
-        "conformance": [*written.suite_args, *args.suite_args],
-        "benchmarks": [*written.benchmark_args, *args.benchmark_args],
-    }
+    selectors = {"conformance": written.suite_args, "benchmarks": written.benchmark_args}
     arguments = {
-        "conformance": [*shared, *selectors["conformance"]],
-        "benchmarks": [*shared, *timed, *selectors["benchmarks"]],
+        "conformance": [*shared, *written.suite_args],
+        "benchmarks": [*shared, *timed, *written.benchmark_args],
     }
     return Target(label, spec, folder, arguments, selectors)
