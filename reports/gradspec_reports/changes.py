@@ -11,7 +11,7 @@ from statistics import median
 from gradspec.results.causes import Cause, causes
 from gradspec.results.records import Coverage, Result, Run
 from gradspec_reports import slowdowns
-from gradspec_reports.history import Entry, Summary
+from gradspec_reports.history import Entry, Series, Summary
 from gradspec_reports.regressions import (
     baseline,
     breakage,
@@ -65,6 +65,10 @@ class Comparison:
     notes: Sequence[str]
     results: Sequence[Result] = ()
     """Those of the new run."""
+
+    @property
+    def series(self) -> Series:
+        return Series(self.new.label, self.new.head.kind)
 
     @property
     def title(self) -> str:

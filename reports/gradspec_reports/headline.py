@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 
 from gradspec.results.records import Run
 from gradspec_reports.changes import Comparison, verdict
+from gradspec_reports.history import Series
 from gradspec_reports.units import counted, moment
 
 
@@ -17,7 +18,25 @@ class Headline:
     remarks: list[str]
 
 
-def headline(comparisons: Sequence[Comparison], runs: Iterable[Run]) -> Headline:
+def headline(
+    comparisons: Sequence[Comparison], runs: Mapping[Series, Run], left_out: Collection[Series]
+) -> Headline:
+    """The latest night's news. What did not run has none, and is named for that."""
+    fresh = [each for each in comparisons if each.series not in left_out]
+    news = _news(fresh, (runs[each.series] for each in fresh))
+    absent = [
+        f"{each.title} (last run {moment(each.new.head.started)}"
+        + (", and red then)" if each.regressed else ")")
+        for each in comparisons
+        if each.series in left_out
+    ]
+    if not absent:
+        return news
+    remarks = [*news.remarks, f"Not run this time: {', '.join(absent)}."]
+    return replace(news, tone="bad" if news.tone == "bad" else "warn", remarks=remarks)
+
+
+def _news(comparisons: Sequence[Comparison], runs: Iterable[Run]) -> Headline:
     """What changed; or, with no earlier run, how this one stands against its expectations."""
     count = sum(bool(result.unexpected) for run in runs for result in run.results)
     unexpected = counted(count, "unexpected result") if count else "No unexpected results"

@@ -104,6 +104,8 @@ class Index(Record):
 class Entry:
     summary: Summary
     load: Callable[[], Run]
+    record: str | None = None
+    """The name of the night's record, if it was read from one."""
 
     @staticmethod
     def of(label: str, run: Run, selectors: Sequence[str] = ()) -> Entry:
@@ -135,6 +137,16 @@ class History:
         newest = max(last.values(), default=datetime.now(UTC))
         running = {k: v for k, v in self.series.items() if newest - last[k] <= RETIRED_AFTER}
         return History(running, self.skipped)
+
+    def left_out(self) -> dict[Series, datetime]:
+        """The series that the latest night did not run, each with the time of its last run."""
+        last = {key: entries[-1] for key, entries in self.series.items()}
+        latest = max((entry.record or "" for entry in last.values()), default="")
+        return {
+            key: entry.summary.head.started
+            for key, entry in last.items()
+            if entry.record and entry.record != latest
+        }
 
 
 def record_path(folder: Path, when: datetime | None = None) -> Path:
@@ -176,7 +188,10 @@ def read_record(path: Path) -> list[Entry]:
         except _DAMAGE as error:
             raise _damaged(path, error) from None
     count = len(index.runs)
-    return [Entry(each, partial(_run, path, count, line)) for line, each in enumerate(index.runs)]
+    return [
+        Entry(summary, partial(_run, path, count, line), path.name)
+        for line, summary in enumerate(index.runs)
+    ]
 
 
 def read_history(folder: Path) -> History:

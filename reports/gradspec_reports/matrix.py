@@ -4,12 +4,15 @@ from __future__ import annotations
 
 import json
 from collections.abc import Mapping, Sequence
+from datetime import datetime
 from typing import Any
 
 from gradspec.results.records import Result, Run
 from gradspec_reports.changes import Comparison
 from gradspec_reports.history import Series
 from gradspec_reports.regressions import by_key
+from gradspec_reports.standings import named_causes
+from gradspec_reports.units import moment
 
 CASE_FIELDS = {"name", "area", "about", "rules", "level", "origin", "program"}
 OUTCOME_FIELDS = {
@@ -32,27 +35,32 @@ class Pool:
         return place
 
 
-def matrix(runs: Mapping[Series, Run], comparisons: Sequence[Comparison]) -> dict[str, Any]:
+def matrix(
+    runs: Mapping[Series, Run],
+    comparisons: Sequence[Comparison],
+    left_out: Mapping[Series, datetime],
+) -> dict[str, Any]:
     """A row's cells, one per backend, are null or hold the places in `pool` of the case, the
-    outcome, the two halves of the rerun command, and what changed."""
+    features, the outcome, the two halves of the rerun command, the cause, and what changed."""
     labels = list(dict.fromkeys(series.label for series in runs))
     changed = {
-        (Series(each.new.label, each.new.head.kind), change.key): [
-            change.kind.one,
-            change.kind.tone,
-        ]
+        (each.series, change.key): [change.kind.one, change.kind.tone]
         for each in comparisons
         for change in each.changes
     }
     pool = Pool()
     rows: dict[tuple[str, str], list[list[int] | None]] = {}
     for (label, kind), run in runs.items():
+        causes = named_causes(run).items()
+        cause_of = {result.id: name for name, cause in causes for result in cause.results}
         for key, result in by_key(run).items():
-            parts = (*_parts(result), changed.get((Series(label, kind), key)))
+            change = changed.get((Series(label, kind), key))
+            parts = (*_parts(result), cause_of.get(result.id), change)
             cells = rows.setdefault((kind, key), [None] * len(labels))
             cells[labels.index(label)] = [pool.place(part) for part in parts]
     listed = [{"kind": kind, "key": key, "cells": cells} for (kind, key), cells in rows.items()]
-    return {"backends": labels, "pool": pool.values, "rows": listed}
+    old = [[*series, moment(when)] for series, when in left_out.items()]
+    return {"backends": labels, "pool": pool.values, "rows": listed, "leftOut": old}
 
 
 def _parts(result: Result) -> tuple[object, ...]:
@@ -62,6 +70,7 @@ def _parts(result: Result) -> tuple[object, ...]:
         outcome["silent"] = True
     return (
         result.model_dump(mode="json", include=CASE_FIELDS),
+        result.features,
         outcome,
         command + space,
         item,

@@ -13,14 +13,16 @@ from urllib.parse import urlencode
 import jinja2
 from markupsafe import Markup
 
+from gradspec.casefile.files import rules, strict_rules
 from gradspec.documents.storage import write_atomically
 from gradspec.results.records import Run
 from gradspec_reports import charts, units
 from gradspec_reports.changes import compare
 from gradspec_reports.headline import headline
-from gradspec_reports.history import History, label_runs
+from gradspec_reports.history import History, Series, label_runs
 from gradspec_reports.matrix import matrix
-from gradspec_reports.standings import Standing, baselines, standings, workloads
+from gradspec_reports.speeds import speeds
+from gradspec_reports.standings import Standing, standings
 from gradspec_reports.text import MARKS
 
 STATUS_MARKS = {
@@ -53,17 +55,20 @@ def render_page(history: History, *, badges: bool = False) -> str:
     comparisons = [compare(entries) for entries in history.series.values()]
     runs = {key: entries[-1].load() for key, entries in history.series.items()}
     scored, script = standings(history.series), _asset("page.js")
+    left_out = history.left_out()
+    fresh = [each for each in comparisons if each.series not in left_out]
     template = _templates().get_template("page.html")
     return template.render(
-        comparisons=sorted(comparisons, key=lambda each: not each.regressed),
-        headline=headline(comparisons, runs.values()),
+        comparisons=sorted(fresh, key=lambda each: not each.regressed),
+        headline=headline(comparisons, runs, left_out),
+        left_out=lambda label, kind: left_out.get(Series(label, kind)),
         newest=max(runs.values(), key=lambda run: run.started),
         skipped=history.skipped,
         standings=scored,
         areas=sorted({area for standing in scored for area in standing.areas}),
-        baselines=baselines(history.series),
-        workloads=workloads(history.series),
-        data=matrix(runs, comparisons) | {"marks": STATUS_MARKS},
+        speeds=speeds(history.series),
+        strict_rules=strict_rules(),
+        data=matrix(runs, fresh, left_out) | {"marks": STATUS_MARKS, "rules": rules()},
         badges=badges,
         style=_asset("page.css"),
         script=script,

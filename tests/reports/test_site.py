@@ -7,7 +7,8 @@ from xml.etree import ElementTree
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from gradspec.results.records import Difference, ToleranceOverride
+from gradspec.casefile.files import rules
+from gradspec.results.records import BackendRecord, Difference, ToleranceOverride
 from gradspec_cli.main import main
 from gradspec_reports.history import add_record
 from made_runs import entries, made_run, result, timed
@@ -20,7 +21,8 @@ WRONG = result(
     "wrong",
     about="Swaps two carries.",
     area="loops",
-    rules=["loop.carry"],
+    rules=["loop.carries"],
+    features=["grad_through_while"],
     level="strict",
     program="a, b = b, a",
     phase="step 1",
@@ -71,6 +73,31 @@ def site(tmp_path_factory):
     return folder
 
 
+@pytest.fixture(scope="module")
+def three_engines(tmp_path_factory):
+    """Two nights, of which `idle` ran only the first. The reference is timed against `eager`."""
+    folder = tmp_path_factory.mktemp("three")
+    large = WRONG.model_copy(update={"id": "large", "name": "large", "program": "a = b\n" * 9})
+    reference, eager = (BackendRecord(name=name, version="1") for name in ("reference", "eager"))
+
+    def suite(name, night, *results):
+        others = {"swap", "large", "own", "fine"} - {each.name for each in results}
+        return made_run(*results, *map(result, sorted(others)), name=name, night=night)
+
+    for night in range(2):
+        runs = [
+            suite("one", night, large, WRONG, result("own", "crashed", known="A null pointer.")),
+            suite("two", night, WRONG.model_copy(update={"rerun": "pytest --backend=two"})),
+            made_run(timed(0.25), name="reference", baseline=eager, night=night),
+            made_run(timed(0.5), name="one", baseline=reference, night=night),
+            made_run(timed(3.0), name="two", baseline=reference, night=night),
+            made_run(timed(2.0), name="by-eager", baseline=eager, night=night),
+        ]
+        add_record(folder, entries(*runs, *([] if night else [suite("idle", night)])))
+    assert main(["report", str(folder), "--out", str(folder)]) == 0
+    return (folder / "index.html").as_uri()
+
+
 @pytest.fixture
 def page(browser, site):
     page, faults = browser.new_page(), []
@@ -90,22 +117,24 @@ def expect_items(page, *names):
 def test_the_first_screen_says_what_changed_and_then_the_scores(page):
     expect(page.locator("h1")).to_have_text("1 broken run, 1 new failure, 1 slow-down")
     expect(page.locator(".verdict p")).to_contain_text("Since 2026-01-01 00:00 UTC. Unchanged: <")
-    columns = page.locator(".scores").first.locator("thead th")
-    expect(columns.nth(1)).to_be_in_viewport()
-    expect(columns.nth(1)).to_contain_text("99%")
-    expect(columns.nth(1)).to_contain_text("1 loosened")
-    expect(columns.nth(2)).to_contain_text("1 emulated")
-    expect(columns.nth(3)).to_contain_text("broken")
+    backends = page.locator(".standings tbody tr")
+    expect(backends.nth(0)).to_be_in_viewport()
+    expect(backends.nth(0)).to_contain_text("99%")
+    expect(backends.nth(0)).to_contain_text("1 loosened")
+    expect(backends.nth(1)).to_contain_text("1 emulated")
+    expect(backends.nth(2)).to_contain_text("broken")
     page.locator(".changes summary", has_text="1 new failure").click()
     page.get_by_role("link", name="odd[f32]").click()
     expect(page.locator("dialog details[open] summary")).to_contain_text("new failure")
 
 
 def test_the_scores_start_with_silently_wrong_values_and_keep_levels_apart(page):
-    rows = page.locator(".scores").first.locator("tbody tr")
-    expect(rows.first).to_contain_text("Silently wrong ≠ 1 1 strict none")
-    expect(page.locator(".scores thead").first).to_contain_text("1 on our autodiff")
-    rows.filter(has_text="Strict rules").get_by_role("link").first.click()
+    expect(page.locator(".standings thead th").nth(1)).to_have_text("Silently wrong")
+    expect(page.locator(".standings td:nth-child(2)")).to_have_text(
+        ["≠ 1 1 strict", "none", "not run"]
+    )
+    expect(page.locator(".standings")).to_contain_text("1 on our autodiff")
+    page.locator(".standings td:nth-child(6) a").first.click()
     expect(page.locator("[name=level]")).to_have_value("strict")
     expect_items(page, "swap")
 
@@ -131,7 +160,7 @@ def test_filters(page):
     expect_items(page, "both")
     page.get_by_role("link", name="Clear filters").click()
     expect(page.locator("#count")).to_have_text("305 of 305 items")
-    page.select_option("[name=rule]", "loop.carry")
+    page.select_option("[name=rule]", "loop.carries")
     expect_items(page, "swap")
     page.select_option("[name=rule]", "")
     page.locator("[name=text]").press_sequentially("BUFFER sw")
@@ -147,7 +176,7 @@ def test_a_score_leads_to_its_failures_and_on_to_the_case(page):
     page.get_by_role("link", name="left: wrong").click()
     shown = page.locator("dialog pre:visible")
     expect(shown).to_have_text([WRONG.program, "[1]", "[2]", WRONG.rerun])
-    expect(page.get_by_text("Carries share a buffer.")).to_be_visible()
+    expect(page.get_by_text("Known: Carries share a buffer.")).to_be_visible()
     page.keyboard.press("Escape")
     page.wait_for_url(lambda url: "item=" not in url)
     page.locator("#matrix tbody th a").click()
@@ -175,7 +204,7 @@ def test_benchmarks_show_ratios_figures_and_trends(page):
 
 def test_it_fits_a_phone_and_follows_the_colour_scheme(page):
     page.set_viewport_size({"width": 360, "height": 740})
-    for view in ("Cases", "Benchmarks", "Backends", "Overview"):
+    for view in ("Causes", "Cases", "Benchmarks", "Backends", "About", "Overview"):
         page.locator("nav").get_by_text(view).click()
         expect(page.locator(f"[data-view={view.lower()}]")).to_be_visible()
         assert page.evaluate("document.documentElement.scrollWidth") <= 360, view
@@ -183,6 +212,121 @@ def test_it_fits_a_phone_and_follows_the_colour_scheme(page):
     assert page.evaluate(brightness) > 200
     page.emulate_media(color_scheme="dark")
     assert page.evaluate(brightness) < 50
+
+
+def test_a_phone_shows_every_backends_failures_with_no_sideways_scroll(page, three_engines):
+    page.set_viewport_size({"width": 360, "height": 900})
+    page.goto(three_engines)
+    failed = page.locator(".standings td:nth-child(3) > :first-child")
+    expect(failed).to_have_text(["✗ 3", "✗ 1", "none"])
+    for count in failed.all():
+        expect(count).to_be_in_viewport(ratio=1)
+
+
+def test_a_backends_causes_have_counts_and_smallest_examples(page, three_engines):
+    page.goto(three_engines)
+    page.get_by_role("link", name="2 causes").click()
+    causes = page.locator(".causes li:visible")
+    expect(causes.locator(".tally")).to_have_text(["2 items", "1 item"])
+    expect(causes.first).to_contain_text("Carries share a buffer.")
+    expect(causes.first.locator("pre")).to_have_text(WRONG.program)
+    causes.get_by_role("link", name="swap[f32]").click()
+    expect(page.locator("dialog details[open] summary")).to_contain_text("one")
+    page.keyboard.press("Escape")
+    causes.get_by_role("link", name="2 items").click()
+    expect_items(page, "large", "swap")
+
+
+def test_two_chosen_backends_are_compared_alone(page, three_engines):
+    page.goto(f"{three_engines}#cases?show=differs&backend=one")
+    expect_items(page, "large", "swap", "own")
+    page.select_option("[name=against]", "two")
+    expect_items(page, "large", "own")
+    expect(page.locator("#matrix thead th")).to_have_text(["Item", "one", "two"])
+
+
+@pytest.mark.parametrize("backend", ["one", "two", "idle"])
+def test_an_items_name_opens_the_chosen_backends_result(page, three_engines, backend):
+    page.goto(f"{three_engines}#cases?backend={backend}")
+    page.get_by_role("link", name="swap[f32]").click()
+    expect(page.locator("dialog details[open] summary b").nth(1)).to_have_text(backend)
+
+
+def test_the_site_explains_itself_its_terms_and_each_rule(page):
+    expect(page.locator("[data-view=overview] > p")).to_contain_text("gradspec runs")
+    page.locator(".standings").get_by_role("link", name="Silently wrong").click()
+    expect(page.locator("dt[aria-current]")).to_have_text("Silently wrong")
+    for term in ("Emulated", "Loosened", "Known"):
+        expect(page.locator(".about dt", has_text=term)).to_be_visible()
+    page.locator(".about").get_by_role("link", name="loop.carries", exact=True).click()
+    expect(page.locator("#meaning")).to_contain_text(rules()["loop.carries"])
+    page.get_by_role("link", name="swap[f32]").click()
+    expect(page.locator("dialog")).to_contain_text(rules()["loop.carries"])
+
+
+def test_a_backend_that_was_left_out_of_the_night_is_not_shown_as_run(page, three_engines):
+    page.goto(three_engines)
+    verdict = page.locator(".verdict.warn p")
+    expect(verdict).to_contain_text("Not run this time: idle (last run 2026-01-01 00:00 UTC).")
+    old = page.locator(".standings tr", has_text="not run since 2026-01-01")
+    expect(old.locator("th b")).to_have_text(["idle"])
+    page.goto(f"{three_engines}#cases?item=own[f32]&on=idle")
+    expect(page.locator("dialog details[open]")).to_contain_text("its result of 2026-01-01")
+    expect(page.locator("#matrix thead")).to_contain_text("idle (old)")
+
+
+def test_ratios_over_different_baselines_share_one_scale(page, three_engines):
+    page.goto(three_engines)
+    # The reference takes a quarter of eager's time, so twice eager's is eight times its own.
+    expect(page.locator(".speed tbody td b")).to_have_text(["1.00×", "0.500×", "3.00×", "8.00×"])
+    expect(page.locator(".speed .fastest")).to_have_text("one")
+    page.get_by_role("link", name="Benchmarks").click()
+    expect(page.locator(".workload .fastest")).to_have_text("Fastest: one")
+    expect(page.locator(".workload tr", has_text="0.250× over eager")).to_contain_text("1.00×")
+
+
+def test_back_undoes_a_filter_and_closing_an_item_leaves_no_entry(page):
+    page.get_by_role("link", name="Cases", exact=True).click()
+    page.select_option("[name=show]", "failing")
+    page.locator("[name=text]").press_sequentially("swap")
+    for close in ("Escape", "Enter"):
+        page.get_by_role("link", name="swap[f32]").click()
+        page.get_by_role("button", name="Close").press(close)
+        page.wait_for_url(lambda url: "item=" not in url)
+    page.go_back()
+    expect_items(page, "swap", "odd", "both")
+    expect(page.locator("[name=text]")).to_have_value("")
+    page.go_back()
+    expect(page.locator("#count")).to_have_text("305 of 305 items")
+
+
+def test_search_finds_features_and_the_chosen_backends_statuses(page):
+    page.goto(f"{page.url}#cases?text=grad_through_while")
+    expect_items(page, "swap")
+    page.locator("[name=text]").fill("unsupported")
+    expect_items(page, "odd")
+    page.select_option("[name=backend]", "left")
+    expect(page.locator("#empty")).to_be_visible()
+
+
+def test_a_stale_link_says_what_is_gone(page):
+    page.goto(f"{page.url}#cases?backend=retired&show=failing&item=renamed[f32]")
+    expect(page.locator("#notice")).to_contain_text("no backend “retired”")
+    expect(page.locator("#notice")).to_contain_text("no item “renamed[f32]”")
+    expect_items(page, "swap", "odd", "both")
+    page.select_option("[name=show]", "silent")
+    expect(page.locator("#notice")).to_be_hidden()
+
+
+def test_focus_moves_to_the_new_rows_and_never_under_the_header(page):
+    page.get_by_role("link", name="Cases", exact=True).click()
+    page.get_by_role("button", name="Show more").press("Enter")
+    expect(page.locator("#matrix tbody th a").nth(100)).to_be_focused()
+    header = page.locator("#matrix thead th").first
+    for _ in range(30):
+        page.keyboard.press("Shift+Tab")
+        box = header.bounding_box()
+        assert page.locator(":focus").bounding_box()["y"] >= box["y"] + box["height"]
 
 
 def test_each_backend_has_a_badge(site):
