@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -77,3 +77,16 @@ class Case:
     """What the last step processes, by unit. Benchmarks report it per second."""
     digest: str = ""
     """A hash of what decides the verdict, so that a changed case is told from a regression."""
+
+
+@dataclass(frozen=True)
+class ListedCase:
+    """A case's name and its variants' names, which can be known without lowering its program."""
+
+    name: str
+    variants: tuple[str, ...]
+    load: Callable[[], Case]
+
+    @staticmethod
+    def of(case: Case) -> ListedCase:
+        return ListedCase(case.name, tuple(variant.name for variant in case.variants), lambda: case)

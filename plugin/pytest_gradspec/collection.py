@@ -84,6 +84,9 @@ class Collection:
             narrowed = self._narrowed
             self._deselect(items, set(items) - set(ordered[index - 1 :: count]))
             self._narrowed = narrowed
+        for item in items:
+            if isinstance(item, CaseItem):
+                item.listed.load()  # A fault in a case stops the run before it begins.
 
     def pytest_deselected(self, items: Sequence[pytest.Item]) -> None:
         self._narrowed |= any(isinstance(item, CaseItem) for item in items)

@@ -68,6 +68,13 @@ class Execution:
         with self._usage_errors():
             return (yield)
 
+    def pytest_collectstart(self) -> None:
+        if self.collection.files and not self.config.option.collectonly:
+            self.runner.start_early()
+
+    def pytest_sessionfinish(self) -> None:
+        self.runner.retire()
+
     @pytest.hookimpl(wrapper=True, trylast=True)
     def pytest_runtestloop(self, session: pytest.Session) -> Generator[None, object, object]:
         """Start the backend before any item, so that a failure to is one error."""

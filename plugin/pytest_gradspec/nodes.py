@@ -9,8 +9,8 @@ from typing import Any
 
 import pytest
 
-from gradspec.case import Case, Variant
-from gradspec.casefile import load_file
+from gradspec.case import Case, ListedCase, Variant
+from gradspec.casefile import list_file, load_file
 from gradspec.errors import LoadError
 from pytest_gradspec.locations import Location
 
@@ -31,8 +31,11 @@ class CaseFile(pytest.Collector):
         """The names of cases and items to collect; None for all."""
 
     @cached_property
-    def cases(self) -> list[Case]:
-        return load_file(self.path)
+    def cases(self) -> list[ListedCase]:
+        """A user's file is checked whole. Of a shipped one, only what runs need be lowered."""
+        if self.place.shipped:
+            return list_file(self.path)
+        return [ListedCase.of(case) for case in load_file(self.path)]
 
     def collect(self) -> Iterator[CaseItem]:
         try:
@@ -45,18 +48,26 @@ class CaseFile(pytest.Collector):
                 if wanted and (item := self.item(case, variant)):
                     yield item
 
-    def item(self, case: Case, variant: Variant) -> CaseItem | None:
+    def item(self, case: ListedCase, variant: str) -> CaseItem | None:
         return CaseItem.from_parent(self, case=case, variant=variant, place=self.place)
 
 
 class CaseItem(pytest.Item):
-    def __init__(self, *, case: Case, variant: Variant, place: Location, **arguments: Any) -> None:
+    def __init__(
+        self, *, case: ListedCase, variant: str, place: Location, **arguments: Any
+    ) -> None:
         # An id that pytest derives from a name with brackets does not equal the one --lf stored.
         name = item_name(case, variant)
         super().__init__(name=name, nodeid=f"{place.id}::{name}", **arguments)
-        self.case = case
-        self.variant = variant
-        self.place = place
+        self.listed, self.variant_name, self.place = case, variant, place
+
+    @property
+    def case(self) -> Case:
+        return self.listed.load()
+
+    @property
+    def variant(self) -> Variant:
+        return self.case.variants[self.listed.variants.index(self.variant_name)]
 
     def runtest(self) -> None:
         self.config.stash[CHECK](self)
@@ -70,5 +81,5 @@ class CaseItem(pytest.Item):
         return self.path, self.case.line - 1, self.name
 
 
-def item_name(case: Case, variant: Variant) -> str:
-    return f"{case.name}[{variant.name}]"
+def item_name(case: ListedCase, variant: str) -> str:
+    return f"{case.name}[{variant}]"

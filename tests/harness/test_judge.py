@@ -8,7 +8,7 @@ import pytest
 import gradspec
 from gradspec.case import Expected, Tolerance
 from gradspec.casefile import case_files, load_file, load_text
-from gradspec.harness.compare import compare
+from gradspec.harness.compare import PART, compare
 from gradspec.harness.judge import item_features, job_for, judge
 from gradspec.ir.types import numpy_dtype
 from gradspec.ir.verifier import verify
@@ -204,6 +204,30 @@ def test_arrays_cross_the_channel_in_pieces(array):
     values = channel.decode(frames[-1])["r"].values
     assert (values.dtype.name, values.shape) == (array.dtype.name, array.shape)
     assert values.tolist() == array.tolist()
+
+
+def test_a_large_tensor_is_judged_across_its_parts():
+    actual = np.ones((3, PART), np.float32)
+    actual[0, 5], actual[2, 7] = 1.5, 3
+    verdict = compare(Expected("f32", np.ones((3, PART))), actual)
+    assert verdict.difference.startswith(f"2 of {3 * PART} elements differ; worst at [2, 7]: ")
+    assert verdict.worst_error == 2
+
+
+def test_a_huge_result_of_the_wrong_shape_is_judged_without_being_copied():
+    class Huge(gradspec.Backend, gradspec.Executable):
+        def compile(self, program):
+            return self
+
+        def run(self, feed, fetch):
+            return {"y": np.broadcast_to(np.float32(1), [2**40])}
+
+    host = Host()
+    host.backend = Huge()
+    (case,) = load_text("c: {program: 'y = full([2], 1.0)', steps: [{fetch: {y: 1}}]}")
+    variant = next(each for each in case.variants if each.name == "f32")
+    result = judge(case, variant, observe(host, job_for(case, variant)))
+    assert result.message == f"fetch y: expected f32[2], got f32[{2**40}]"
 
 
 def test_stray_bytes_on_the_channel_are_refused():

@@ -139,3 +139,9 @@ def test_every_construct_has_a_case_without_gradients(features):
     constructs = {signature.name for group in groups for signature in GROUPS[group]}
     forward = set().union(*(f for f in features.values() if "gradient" not in f))
     assert constructs - forward == set()
+
+
+def test_listing_a_shipped_file_names_the_variants_that_loading_gives():
+    for file in case_files(suite_root() / "autodiff") + case_files(suite_root() / "errors"):
+        for listed in list_file(file):
+            assert listed.variants == tuple(variant.name for variant in listed.load().variants)

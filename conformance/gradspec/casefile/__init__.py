@@ -2,7 +2,13 @@
 
 from gradspec.casefile.blanks import Blank, fill_blanks
 from gradspec.casefile.files import case_files
-from gradspec.casefile.loader import load_file, load_in_dtype, load_text, load_with_blanks
+from gradspec.casefile.loader import (
+    list_file,
+    load_file,
+    load_in_dtype,
+    load_text,
+    load_with_blanks,
+)
 from gradspec.casefile.values import format_value
 from gradspec.documents.storage import read_text
 
@@ -11,6 +17,7 @@ __all__ = [
     "case_files",
     "fill_blanks",
     "format_value",
+    "list_file",
     "load_file",
     "load_in_dtype",
     "load_text",

@@ -6,11 +6,11 @@ import hashlib
 import json
 import re
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 from gradspec import parse
-from gradspec.case import Case, Tolerance, Variant
+from gradspec.case import Case, ListedCase, Tolerance, Variant
 from gradspec.casefile.blanks import Blank
 from gradspec.casefile.files import rules, strict_rules
 from gradspec.casefile.model import FORMAT, Dtype, WrittenCase
@@ -28,6 +28,11 @@ MAX_FILE_ELEMENTS = 2**28
 def load_file(path: Path | str) -> list[Case]:
     """The cases of a file, in its order. Any fault in it is a `LoadError`."""
     return load_text(read_text(path), path)
+
+
+def list_file(path: Path | str) -> list[ListedCase]:
+    """The cases of a file, each of which is checked in full only when it is loaded."""
+    return _Loader(Document.read(path), admit_blanks=False).listing()
 
 
 def load_text(text: str, file: Path | str = "<text>") -> list[Case]:
@@ -73,6 +78,14 @@ class _Loader:
             except BadValue as bad:
                 raise self.document.error((name, *bad.keys), bad.cause) from None
         return [self._allocate(case) for case in checked]
+
+    def listing(self) -> list[ListedCase]:
+        return [self._listed(name) for name in self._case_names()]
+
+    def _listed(self, name: str) -> ListedCase:
+        case = self.document.validate(WrittenCase, [name])
+        variants = [*(case.dtypes if _checks_runs(case) else ()), *(["ops"] if case.ops else ())]
+        return ListedCase(name, tuple(variants), cache(lambda: self.load([name])[0]))
 
     def _case_names(self) -> list[str]:
         data = {} if self.document.data is None else self.document.data

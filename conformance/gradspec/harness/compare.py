@@ -15,6 +15,8 @@ from gradspec.worker.job import Observed
 
 SHOWN_ELEMENTS = 48
 MAX_TEXT = 2000
+PART = 2**16
+"""How many elements are compared at a time, so that no temporary is as large as a result."""
 NEARLY = 1e-2
 """A relative error that rounding may explain, and a wrong formula rarely does."""
 
@@ -27,6 +29,16 @@ class TensorComparison(NamedTuple):
     """One of the results file's `MANNERS`, if something differs."""
 
 
+class _Part(NamedTuple):
+    largest_error: float
+    differing: int = 0
+    excess: float = -1.0
+    """The error of its worst element, over what is allowed there."""
+    position: int = 0
+    """Where that element stands in the whole flat tensor."""
+    manner: str = ""
+
+
 def compare(
     expected: Expected, actual: Observed, tolerance: Tolerance | None = None
 ) -> TensorComparison:
@@ -37,26 +49,45 @@ def compare(
         return TensorComparison(f"expected {wanted}, got {found}", manner="type")
     if not actual.size:
         return TensorComparison(None, 0.0)
-    want, got = expected.value.astype(np.float64).ravel(), actual.astype(np.float64).ravel()
+    bounds = None
+    if expected.dtype in FLOATS:
+        bounds = tolerance or DEFAULT_TOLERANCES[expected.dtype]
+    want, got = expected.value.reshape(-1), actual.reshape(-1)
+    parts = [
+        _compare_part(want[start : start + PART], got[start : start + PART], bounds, start)
+        for start in range(0, actual.size, PART)
+    ]
+    largest_error = max(part.largest_error for part in parts)
+    differing = sum(part.differing for part in parts)
+    if not differing:
+        return TensorComparison(None, largest_error)
+    worst = max(parts, key=lambda part: part.excess)
+    index = tuple(int(i) for i in np.unravel_index(worst.position, actual.shape))
+    pair = f"expected {expected.value[index]}, got {_printable(actual[index])[()]!s}"
+    if index:
+        pair = f"{differing} of {actual.size} elements differ; worst at {list(index)}: {pair}"
+    limits = f" (rtol {bounds.rtol:g}, atol {bounds.atol:g})" if bounds else ""
+    return TensorComparison(pair + limits, largest_error, worst.manner)
+
+
+def _compare_part(expected: Array, actual: Array, bounds: Tolerance | None, start: int) -> _Part:
+    want, got = expected.astype(np.float64), actual.astype(np.float64)
     with np.errstate(all="ignore"):
         same = (want == got) | (np.isnan(want) & np.isnan(got))
         error = np.where(same, 0.0, np.abs(got - want))
         error[np.isnan(error)] = np.inf
-        if expected.dtype in FLOATS:
-            rtol, atol = tolerance or DEFAULT_TOLERANCES[expected.dtype]
-            allowed = np.where(np.isfinite(want), atol + rtol * np.abs(want), 0.0)
-            bad, limits = error > allowed, f" (rtol {rtol:g}, atol {atol:g})"
+        if bounds:
+            allowed = np.where(np.isfinite(want), bounds.atol + bounds.rtol * np.abs(want), 0.0)
+            bad = error > allowed
         else:  # Integers are compared as they are, since f64 cannot tell large ones apart.
             allowed = np.zeros_like(error)
-            bad, limits = (expected.value != actual).ravel(), ""
+            bad = expected != actual
         if not bad.any():
-            return TensorComparison(None, float(error.max()))
-        worst = int(np.argmax(np.where(bad, error / np.maximum(allowed, 1e-30), -1.0)))
-    index = tuple(int(i) for i in np.unravel_index(worst, actual.shape))
-    pair = f"expected {expected.value[index]}, got {_printable(actual)[index]!s}"
-    if index:
-        pair = f"{bad.sum()} of {bad.size} elements differ; worst at {list(index)}: {pair}"
-    return TensorComparison(pair + limits, float(error.max()), _manner(want[bad], got[bad]))
+            return _Part(float(error.max()))
+        excess = np.where(bad, error / np.maximum(allowed, 1e-30), -1.0)
+    worst = int(np.argmax(excess))
+    manner = _manner(want[bad], got[bad])
+    return _Part(float(error.max()), int(bad.sum()), float(excess[worst]), start + worst, manner)
 
 
 def _manner(want: Array, got: Array) -> str:

@@ -32,6 +32,7 @@ class WorkerProcess:
     def __init__(self, python: str | None, target: str) -> None:
         self.alive = True
         self._inbox, self._output = bytearray(), bytearray()
+        self._outbox = memoryview(b"")
         self._socket, theirs = socket.socketpair()
         self._group = GuardedGroup()
         try:
@@ -61,13 +62,18 @@ class WorkerProcess:
     def ended(self) -> bool:
         return not self.alive or self._process.poll() is not None
 
-    def request(self, message: object, phase: str, timeout: float) -> object:
+    def send(self, message: object) -> None:
+        """What the socket does not take at once is sent while the reply is awaited."""
+        self._outbox = memoryview(channel.encode(message))
+        with contextlib.suppress(ConnectionError):  # `receive` says what became of the worker.
+            self._flush()
+
+    def receive(self, phase: str, timeout: float) -> object:
         """The reply; or, if the worker is lost, a `Failure` in the phase that it last announced."""
         deadline = time.monotonic() + timeout
-        outbox = memoryview(channel.encode(message))
         try:
             while time.monotonic() < deadline:
-                outbox = self._exchange(outbox)
+                self._exchange()
                 while frame := channel.take_frame(self._inbox):
                     tag, body = channel.decode(frame)
                     if tag == "reply":
@@ -120,12 +126,16 @@ class WorkerProcess:
         for resource in (self._selector, self._socket, self._printed):
             resource.close()
 
-    def _exchange(self, outbox: memoryview) -> memoryview:
-        """Move whatever bytes can move, and return those still to be sent."""
-        if outbox:
+    def _flush(self) -> None:
+        if self._outbox:
             with contextlib.suppress(BlockingIOError):
-                outbox = outbox[self._socket.send(outbox) :]
-        writing = selectors.EVENT_WRITE if outbox else 0
+                rest = self._outbox[self._socket.send(self._outbox) :]
+                self._outbox = rest or memoryview(b"")  # An empty view would keep the message.
+
+    def _exchange(self) -> None:
+        """Move whatever bytes can move."""
+        self._flush()
+        writing = selectors.EVENT_WRITE if self._outbox else 0
         self._selector.modify(self._socket, selectors.EVENT_READ | writing)
         # A child of the engine may hold the socket open, so its end is no sure sign of a crash.
         ended = self._process.poll() is not None
@@ -137,11 +147,10 @@ class WorkerProcess:
         except BlockingIOError:
             if ended:
                 raise EOFError from None
-            return outbox
+            return
         if not received:
             raise EOFError
         self._inbox += received
-        return outbox
 
     def _read_output(self) -> bool:
         """Keep the tail of what is waiting. False once the other end is closed."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 import shutil
 import textwrap
@@ -70,10 +71,14 @@ class InProcess:
 
     def __init__(self) -> None:
         self._host = Host()
+        self._message: tuple[Any, ...] = ()
 
-    def request(self, message: tuple[Any, ...], phase: str, timeout: float) -> object:
+    def send(self, message: tuple[Any, ...]) -> None:
+        self._message = message
+
+    def receive(self, phase: str, timeout: float) -> object:
         try:
-            return answer(self._host, *message)
+            return answer(self._host, *self._message)
         except SystemExit as error:
             return Failure("crashed", self._host.phase, f"the backend called exit({error.code!r})")
 
@@ -82,6 +87,8 @@ class InProcess:
 
     def close(self) -> None:
         pass
+
+    kill = close
 
 
 class Runner:
@@ -95,6 +102,7 @@ class Runner:
         self.jobs_served = 0
         """How many the current worker has had. At zero, no earlier job can cause a failure."""
         self._worker: WorkerProcess | InProcess | None = None
+        self._starting: WorkerProcess | InProcess | None = None
 
     def __enter__(self) -> Self:
         self.start()
@@ -107,8 +115,17 @@ class Runner:
         self._ready()
         return self.info
 
+    def start_early(self) -> None:
+        """Let the engine load while the caller does other work. `start` reports any failure."""
+        if self._worker is None and self._starting is None:
+            with contextlib.suppress(StartupError):
+                self._starting = self._spawn()
+
     def retire(self) -> None:
         """End the worker. The next job starts a fresh one."""
+        starting, self._starting = self._starting, None
+        if starting is not None:
+            starting.kill()
         worker, self._worker, self.jobs_served = self._worker, None, 0
         if worker is not None:
             worker.close()
@@ -155,7 +172,8 @@ class Runner:
         """The reply to one of `server.REQUESTS`, or a `Failure`."""
         worker = self._ready()
         self.jobs_served += 1
-        reply = worker.request((name, *arguments), COMPILE, timeout or self.spec.timeout)
+        worker.send((name, *arguments))
+        reply = worker.receive(COMPILE, timeout or self.spec.timeout)
         if worker.ended:
             self.retire()
         return reply
@@ -167,16 +185,20 @@ class Runner:
             self._worker = self._launch()
         return self._worker
 
-    def _launch(self) -> WorkerProcess | InProcess:
+    def _spawn(self) -> WorkerProcess | InProcess:
         spec = self.spec
-        heading = f"backend '{spec.name}' cannot start"
         try:
             target = locate(spec.name)
             worker = _open(spec, target)
         except (UnknownBackend, OSError) as error:
-            raise StartupError(f"{heading}: {error}") from None
+            raise self._cannot_start(str(error)) from None
         options = {**spec.options, **({"device": spec.device} if spec.device else {})}
-        reply = worker.request(("start", target, options), START_UP, spec.startup_timeout)
+        worker.send(("start", target, options))
+        return worker
+
+    def _launch(self) -> WorkerProcess | InProcess:
+        worker, self._starting = self._starting or self._spawn(), None
+        reply = worker.receive(START_UP, self.spec.startup_timeout)
         output = worker.take_output()
         if isinstance(reply, BackendInfo):
             self.info = reply
@@ -184,11 +206,14 @@ class Runner:
         worker.close()
         assert isinstance(reply, Failure)
         details = [*reply.frames[-3:], *output.splitlines()[-20:]]
-        if reply.message.startswith("ModuleNotFoundError") and not spec.python:
+        if reply.message.startswith("ModuleNotFoundError") and not self.spec.python:
             details.append("If the engine has an environment of its own, name its interpreter")
             details.append("with --gradspec-python (--python for the gradspec command).")
         text = textwrap.indent("\n".join(details), "    ")
-        raise StartupError(f"{heading}: {reply.message}\n{text}".rstrip())
+        raise self._cannot_start(f"{reply.message}\n{text}".rstrip())
+
+    def _cannot_start(self, cause: str) -> StartupError:
+        return StartupError(f"backend '{self.spec.name}' cannot start: {cause}")
 
 
 def _open(spec: BackendSpec, target: str) -> WorkerProcess | InProcess:

@@ -60,16 +60,20 @@ class TimingRunner(Runner):
         finally:
             worker.send_signal(signal.SIGCONT)
 
-    def _launch(self) -> WorkerProcess | InProcess:
+    def _spawn(self) -> WorkerProcess | InProcess:
         with _held_to(self.cores):  # The worker inherits it, and sizes its thread pools by it.
-            worker = super()._launch()
-            for source in PRIMERS:
-                job = Job(parse(source, outputs=["y"], dtype="f32"), (JobStep(fetch=("y",)),))
-                if job.program.features.isdisjoint(self.info.unsupported):
-                    worker.request(("run", job), "compile", self.spec.timeout)
-                if worker.ended:
-                    return super()._launch()  # The workloads will show what is wrong.
-            return worker
+            return super()._spawn()
+
+    def _launch(self) -> WorkerProcess | InProcess:
+        worker = super()._launch()
+        for source in PRIMERS:
+            job = Job(parse(source, outputs=["y"], dtype="f32"), (JobStep(fetch=("y",)),))
+            if job.program.features.isdisjoint(self.info.unsupported):
+                worker.send(("run", job))
+                worker.receive("compile", self.spec.timeout)
+            if worker.ended:
+                return super()._launch()  # The workloads will show what is wrong.
+        return worker
 
 
 @dataclass

@@ -51,10 +51,10 @@ class ChannelError(Exception):
 def encode(message: object) -> bytes:
     writing = Writing()
     text = json.dumps([writing.flatten(message), writing.rows()]).encode()
-    return HEADER.pack(MAGIC, len(text), len(writing.data)) + text + writing.data
+    return b"".join([HEADER.pack(MAGIC, len(text), writing.size), text, *writing.arrays])
 
 
-def take_frame(buffer: bytearray) -> bytes | None:
+def take_frame(buffer: bytearray) -> bytearray | None:
     """Remove the first message's bytes from `buffer`, if they have all arrived."""
     if not MAGIC.startswith(buffer[: len(MAGIC)]):
         raise ChannelError("something else wrote to the worker's channel")
@@ -64,12 +64,12 @@ def take_frame(buffer: bytearray) -> bytes | None:
     size = HEADER.size + text_size + data_size
     if len(buffer) < size:
         return None
-    frame = bytes(buffer[:size])
+    frame = buffer[:size]
     del buffer[:size]
     return frame
 
 
-def decode(frame: bytes) -> Any:
+def decode(frame: bytes | bytearray) -> Any:
     """The inverse of `encode`. Arrays come back read-only."""
     end = HEADER.size + HEADER.unpack_from(frame)[1]
     tree, rows = json.loads(frame[HEADER.size : end])
@@ -95,7 +95,9 @@ class Writing:
     """
 
     def __init__(self) -> None:
-        self.data = bytearray()
+        self.arrays: list[memoryview] = []
+        """The bytes of each, not copied yet."""
+        self.size = 0
         self.values: dict[Value, int] = {}
 
     def flatten(self, item: Any) -> Any:
@@ -111,8 +113,10 @@ class Writing:
             case tuple() | list():
                 return [type(item).__name__, *map(self.flatten, item)]
             case np.ndarray() | np.generic():
-                offset, dtype = len(self.data), _our_dtype(item.dtype)
-                self.data += np.asarray(item, numpy_dtype(dtype)).tobytes()
+                offset, dtype = self.size, _our_dtype(item.dtype)
+                flat = np.asarray(item, numpy_dtype(dtype)).ravel()
+                self.arrays.append(flat.view(np.uint8).data)
+                self.size += flat.nbytes
                 return ["array", dtype, item.shape, offset]
             case Mapping():
                 return ["mapping", self._each(item)]

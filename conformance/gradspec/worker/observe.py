@@ -15,8 +15,10 @@ import numpy as np
 
 from gradspec.backend import NOTED_EMULATIONS, Backend, Executable, Feed, Ragged
 from gradspec.errors import ERROR_KINDS, Crashed, Unsupported
-from gradspec.ir.types import NUMPY_NAMES, Array
+from gradspec.ir.graph import State, Value
+from gradspec.ir.types import NUMPY_NAMES, Array, Type
 from gradspec.text import clip, gist, printable
+from gradspec.worker.channel import DTYPES_BY_NUMPY_NAME
 from gradspec.worker.job import (
     COMPILE,
     OP_COUNTS,
@@ -35,6 +37,8 @@ from gradspec.worker.stacks import OUR_SOURCE, site_of, stack_of, translated_fro
 MAX_MESSAGE = 4000
 MAX_QUOTED = 100_000
 """How far into a message its first statement is looked for, since a stack may come before it."""
+MAX_MISSHAPEN = 2**16
+"""The most elements of a result with the wrong shape that are kept, to be shown."""
 FAILURE_KINDS: dict[str, type[BaseException]] = {
     **ERROR_KINDS,
     "unsupported": Unsupported,
@@ -91,13 +95,13 @@ def observe(host: Host, job: Job) -> Observation:
             steps.append(_run(host, executable, step))
             if step.state:
                 # State may be updated in place, so unlike an output it is copied at once.
-                state = _copies(pick(executable.state(), step.state, "state()"))
-                steps[-1] = replace(steps[-1], state=state)
+                state = pick(executable.state(), step.state, "state()")
+                steps[-1] = replace(steps[-1], state=_copies(state, job.program.states))
         emulations = emulations_of(executable)
     except BaseException as error:  # Rust panics and pytest.skip() are not Exceptions.
         failure = host.failure(error)
     # Only now are the outputs read, so that a buffer which a later step reused shows as wrong.
-    steps = [replace(step, fetch=_copies(step.fetch)) for step in steps]
+    steps = [replace(step, fetch=_copies(step.fetch, job.program.outputs)) for step in steps]
     return Observation(tuple(steps), counts, failure, NOTED_EMULATIONS | emulations)
 
 
@@ -173,5 +177,16 @@ def _as_array(value: Any) -> Observed:
     return f"{array.dtype.name}{list(array.shape)}"
 
 
-def _copies(values: Mapping[str, Observed]) -> dict[str, Observed]:
-    return {name: v if isinstance(v, str) else v.copy() for name, v in values.items()}
+def _copies(
+    values: Mapping[str, Observed], declared: Mapping[str, Value | State]
+) -> dict[str, Observed]:
+    return {name: _copy(value, declared[name].type) for name, value in values.items()}
+
+
+def _copy(value: Observed, declared: Type) -> Observed:
+    """A large array of a shape that the program rules out is wrong whatever it holds."""
+    if isinstance(value, str):
+        return value
+    if value.size > MAX_MISSHAPEN and not declared.admits(value.shape):
+        return str(Type(DTYPES_BY_NUMPY_NAME[value.dtype.name], value.shape))
+    return value.copy()

@@ -101,9 +101,11 @@ def serve(descriptor: int) -> None:
             connection.sendall(channel.encode(("reply", _reply(host, frame))))
 
 
-def _reply(host: Host, frame: bytes) -> object:
+def _reply(host: Host, frame: bytearray) -> object:
     try:
-        return answer(host, *channel.decode(frame))
+        request = channel.decode(frame)
+        frame.clear()  # The feeds in it may be large, and have been copied out.
+        return answer(host, *request)
     except SystemExit as request:
         # An orderly exit would wait for the engine's threads, and look like a hang.
         if isinstance(request.code, int | None):

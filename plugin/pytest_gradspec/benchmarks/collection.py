@@ -8,7 +8,7 @@ from typing import Any
 
 import pytest
 
-from gradspec.case import Case, Variant
+from gradspec.case import ListedCase
 from gradspec.suite import suite_root
 from pytest_gradspec.collection import Collection
 from pytest_gradspec.locations import Location
@@ -41,10 +41,12 @@ class PlainId(pytest.Item):
 class BenchmarkItem(CaseItem, pytest.Function, PlainId):
     """A function too, since only those can ask for a fixture."""
 
-    def __init__(self, *, case: Case, variant: Variant, place: Location, **arguments: Any) -> None:
+    def __init__(
+        self, *, case: ListedCase, variant: str, place: Location, **arguments: Any
+    ) -> None:
         name = item_name(case, variant)
         pytest.Function.__init__(self, name=name, callobj=lambda benchmark: None, **arguments)
-        self.case, self.variant, self.place = case, variant, place
+        self.listed, self.variant_name, self.place = case, variant, place
         self._clock = WorkerClock()
         self.add_marker(pytest.mark.benchmark(timer=self._clock))
         self.add_marker(pytest.mark.filterwarnings("ignore:Benchmark fixture was not used"))
@@ -57,8 +59,9 @@ class BenchmarkItem(CaseItem, pytest.Function, PlainId):
 
 
 class BenchmarkFile(CaseFile):
-    def item(self, case: Case, variant: Variant) -> CaseItem | None:
-        if case.raises or not variant.steps or variant.steps[-1].raises:
+    def item(self, case: ListedCase, variant: str) -> CaseItem | None:
+        steps = case.load().variants[case.variants.index(variant)].steps
+        if case.load().raises or not steps or steps[-1].raises:
             return None  # There is no step to repeat.
         return BenchmarkItem.from_parent(self, case=case, variant=variant, place=self.place)
 
