@@ -74,7 +74,9 @@ jobs:
           path: ${{ runner.temp }}/history
       - name: Add the night's records
         run: |
-          cp --update=none "$RUNNER_TEMP"/history/*.zip "$HISTORY"
+          for record in "$RUNNER_TEMP"/history/*.zip; do
+            [ -e "$HISTORY/${record##*/}" ] || cp "$record" "$HISTORY"
+          done
           cd "$HISTORY"
           git add -- '*.zip'
           git -c user.name=nightly -c user.email= commit -m "Add the night of $(date -u +%F)"

@@ -1,5 +1,6 @@
 """The results file, shards and their merging."""
 
+import errno
 import json
 import os
 
@@ -32,12 +33,12 @@ def test_the_file_is_strict_json_and_enough_for_a_report(pytester):
 
 def test_a_failed_write_leaves_the_old_file(tmp_path, monkeypatch):
     def disk_full(descriptor):
-        raise OSError("disk full")
+        raise OSError(errno.ENOSPC, "disk full")
 
     file = tmp_path / "results.json"
     file.write_text("old")
     monkeypatch.setattr(os, "fsync", disk_full)
-    with pytest.raises(OSError, match="disk full"):
+    with pytest.raises(OSError, match=r"disk full.*results\.json"):
         write_atomically(file, "new")
     assert list(tmp_path.iterdir()) == [file] and file.read_text() == "old"
 

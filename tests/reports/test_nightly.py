@@ -10,6 +10,7 @@ from pathlib import Path
 
 import psutil
 import pytest
+import run_backends
 import yaml
 
 from gradspec_cli.main import main
@@ -161,25 +162,26 @@ def test_a_faulty_config_is_refused_before_anything_runs(project, capsys, text, 
 def test_our_config_names_every_pinned_engine():
     backends = yaml.safe_load((ROOT / "gradspec-nightly.yaml").read_text())["backends"]
     pinned = {file.stem for file in (ROOT / "requirements").glob("*.txt")}
-    assert {name: each["python"] for name, each in backends.items() if "python" in each} == {
-        name: f".venvs/{name}/bin/python" for name in pinned
-    }
+    interpreters = {each["python"] for each in backends.values() if "python" in each}
+    assert interpreters == {f".venvs/{name}/bin/python" for name in pinned}
+    assert run_backends.SAMPLES.keys() == backends.keys() - {"reference"}
 
 
 def test_the_workflow_carries_the_history_from_night_to_night(tmp_path):
     workflow = yaml.safe_load((ROOT / ".github/workflows/nightly.yml").read_text())
-    steps = {step.get("name"): step.get("run") for step in workflow["jobs"]["run"]["steps"]}
+    action = yaml.safe_load((ROOT / ".github/actions/history/action.yml").read_text())
+    fetch, keep = action["runs"]["steps"][0]["run"], workflow["jobs"]["keep"]["steps"][-1]["run"]
 
     def shell(script, folder):
-        environment = os.environ | workflow["env"]
+        environment = os.environ | workflow["env"] | {"RUNNER_TEMP": str(tmp_path / "artifact")}
         subprocess.run(["bash", "-ec", script], cwd=folder, env=environment, check=True)
 
     shell("git init -q --bare origin", tmp_path)
     for night in range(3):
         clone = tmp_path / str(night)
         shell(f"git clone -q origin {clone.name}", tmp_path)
-        shell(steps["Fetch the history"], clone)
-        add_record(clone / "reports/nightly", entries(made_run(night=night)))
-        shell(steps["Keep the history"], clone)
+        shell(fetch, clone)
+        add_record(tmp_path / "artifact", entries(made_run(night=night)))
+        shell(keep, clone)
     (series,) = read_history(clone / "reports/nightly").series.values()
     assert len(series) == 3

@@ -6,9 +6,10 @@ from itertools import product
 import pytest
 
 from gradspec.analysis.features import FEATURES, features_of
+from gradspec.casefile import case_files, list_file
 from gradspec.ir.table import GROUPS, SIGNATURES
 from gradspec.ir.types import DTYPES
-from gradspec.suite import load_suite, rules
+from gradspec.suite import load_suite, rules, suite_root
 
 REGIONS = ("if", "while", "for", "parallel_do")
 TRANSFORMS = ("call", "recompute", "custom_gradient", "vmap")
