@@ -84,7 +84,7 @@ FLAGS: dict[str, dict[str, Any]] = {
     "update": {"action": "store_true", "help": "rewrite the expectations file from this run"},
     "nest": {
         "action": "store_true",
-        "help": "rerun each item that passes inside a branch, a loop and a parallel_do",
+        "help": "rerun each item that passes inside each kind of region",
     },
     "json": {"metavar": "FILE", "help": "write the results to this file"},
     "html": {"metavar": "FILE", "help": "write a report of this run to this file"},

@@ -11,7 +11,7 @@ from gradspec.harness.runner import BackendSpec, Runner
 from gradspec.suite import suite_root
 from plugin_runs import run, write_cases
 
-WHOLE = ["if", "for", "parallel_do"]
+WHOLE = ["if", "for", "parallel_do", "call", "recompute", "vmap"]
 FORWARD = [f"{region}, with the gradient outside" for region in WHOLE]
 
 
@@ -31,7 +31,9 @@ def case(body, g=6):
         # Outside, `a` would be a new value from which no path leads to `y`.
         ("a = x * 1; y = a * a; g = grad(y, a)", WHOLE),
         ("a = x * 1; y = x * x + a; g = grad(y, x, no_grad=[a])", WHOLE),
-        ("w = parameter(float, init=7); minimize(w, sgd(1)); g = w", ["if", "for"]),
+        ("w = parameter(float, init=7); minimize(w, sgd(1)); g = w", ["if", "for", "recompute"]),
+        ("g = x + x; w = variable(float, init=0); assign(w, g)", WHOLE),
+        ("y = x * x; g = jvp(y, x, 1)", WHOLE + FORWARD),
         ("append_backward(x * x); g = x.grad", []),
     ],
 )

@@ -35,7 +35,7 @@ def reference(**options):
 
 @pytest.fixture(scope="module")
 def generated():
-    return [generate(choices(0, number)) for number in range(120)]
+    return [generate(choices(0, number)) for number in range(150)]
 
 
 def test_reference_agrees_with_oracle(generated, referee):
@@ -49,7 +49,9 @@ def test_programs_cover_the_language(generated):
     wanted = """grad_through_if grad_through_while grad_through_for grad_through_dynamic_for
         grad_through_parallel_do grad_through_array grad_in_region grad_of_intermediate higher_order
         no_grad stop_gradient_flag nested_regions aliased_result captured_result write_in_region
-        state_declared_in_region reader minimize append_backward opaque shape_changing_carry"""
+        state_declared_in_region reader minimize append_backward opaque shape_changing_carry
+        grad_through_call grad_through_recompute grad_through_vmap grad_through_custom_gradient
+        grad_through_rule jvp grad_in_vmap row_dependent_if index_update boolean_mask"""
     assert [name for name in wanted.split() if seen[name] < 2] == []
     assert not any(uncounted_loops(ast.parse(sample.source)) for sample in generated)
 

@@ -79,6 +79,21 @@ def test_higher_orders_that_are_left_open(last, is_open):
 
 
 @pytest.mark.parametrize(
+    ("rule", "last", "is_open"),
+    [
+        ("sin(d) * v + d", "grad(g, x)", False),
+        ("d * y", "g * g", False),
+        ("d * y", "grad(g, x)", True),
+        ("d + v", "g * g", True),
+    ],
+)
+def test_custom_rules_that_are_left_open(rule, last, is_open):
+    functions = f"def rule(d, y, v): return {rule}\n@custom_gradient(rule)\ndef f(v): return exp(v)"
+    source = f"x = data(float)\n{functions}\ng = grad(f(x), x)\nh = {last}"
+    assert is_left_open(gradspec.parse(source)) == is_open
+
+
+@pytest.mark.parametrize(
     ("loop", "ends"),
     [
         ("while (k < n) & p:\n    a = a * a\n    k += 1", True),

@@ -3,33 +3,20 @@
 from __future__ import annotations
 
 import ast
-import textwrap
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from gradspec import LoadError, parse
 from gradspec.case import Variant
+from gradspec.harness.wrappers import TAKEN, WRAPPERS, Moved
 from gradspec.ir.program import Program
 from gradspec.ir.requests import GradientRequest
 from gradspec.ir.table import SIGNATURES
-from gradspec.ir.types import Type
 from gradspec.language.liveness import Liveness
 
-TAKEN = "nest_taken"
-"""The branch's predicate is an input, so that no engine can fold the branch away."""
-HEADERS = {
-    "if": f"if {TAKEN}:",
-    "for": "for nest_trip in range(1):",
-    "parallel_do": "with parallel_do([0], places=1) as nest_shard:",
-}
-STAY_OUTSIDE = {
-    "if": {"append_backward"},
-    "for": {"append_backward"},
-    "parallel_do": {"append_backward", "minimize"},
-}
 HOISTED = ("data", "parameter", "variable", "reader", "read")
 
 
@@ -51,8 +38,10 @@ def nestings(variant: Variant) -> Iterator[tuple[str, Variant]]:
         return next((k for k, made in enumerate(calls) if not made.isdisjoint(names)), len(rest))
 
     forward = before([name for name, op in SIGNATURES.items() if op.requests_gradient])
-    for region, outside in STAY_OUTSIDE.items():
-        for end in filter(None, dict.fromkeys([before(outside), forward])):
+    for region, wrapper in WRAPPERS.items():
+        if wrapper.changes_verdict(variant):
+            continue
+        for end in filter(None, dict.fromkeys([before(wrapper.stay_outside), forward])):
             if nested := _nest(variant, region, head, rest[:end], rest[end:], liveness):
                 leaves_gradient = end == forward < len(rest)
                 yield f"{region}, with the gradient outside" if leaves_gradient else region, nested
@@ -95,12 +84,15 @@ def _nest(
     program, after = variant.program, liveness.of_all(tail)
     live = after.reads | set(program.output_names).difference(after.kills)
     results = [name for name in liveness.of_all(moved).assigns if name in live]
-    if "nest_" in program.source or (region == "parallel_do" and "squeeze_grad" in variant.ops):
+    if "nest_" in program.source:
         return None
     try:
         prefix = parse(_source(*head, *moved), results, program.dtype)
         types = {name: value.type for name, value in prefix.outputs.items()}
-        wrapped = _wrap(region, _source(*moved), types, program.dtype)
+        inputs = [name for name in prefix.inputs if name not in prefix.lengths]
+        has_helpers = any(isinstance(statement, ast.FunctionDef) for statement in head)
+        part = Moved(_source(*moved), types, inputs, has_helpers, program.dtype)
+        wrapped = WRAPPERS[region].wrap(part)
         source = "\n".join(filter(None, [_source(*head), *wrapped, _source(*tail)]))
         nested = parse(source, program.output_names, program.dtype)
     except LoadError:  # Something that it holds may stand only at top level, or cannot leave.
@@ -110,24 +102,6 @@ def _nest(
     taken = {TAKEN: np.array(True)} if region == "if" else {}
     steps = tuple(replace(step, feed={**step.feed, **taken}) for step in variant.steps)
     return replace(variant, program=nested, steps=steps)
-
-
-def _wrap(region: str, body: str, results: Mapping[str, Type], dtype: str) -> list[str]:
-    inside = [HEADERS[region], textwrap.indent(body, "    ")]
-    zeros = [f"{name} = {_zeros(type, dtype)}" for name, type in results.items()]
-    if region == "if":
-        otherwise = ["else:", *(f"    {line}" for line in zeros)] if zeros else []
-        return [f"{TAKEN} = data(bool)", *inside, *otherwise]
-    if region == "for":
-        return [*zeros, *inside]
-    stacked = [name for name, type in results.items() if not type.rank]
-    return [*inside, *(f"{name} = squeeze({name}, axis=0)" for name in stacked)]
-
-
-def _zeros(type: Type, float_dtype: str) -> str:
-    literals = {float_dtype: "0.0", "i64": "0", "bool": "False"}
-    zero = literals.get(type.dtype) or f"astype(0, {type.dtype})"
-    return f"full({[1 if n is None else n for n in type.shape]}, {zero})" if type.rank else zero
 
 
 def _names_a_result(program: Program, region: str) -> bool:

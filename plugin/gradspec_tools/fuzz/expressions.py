@@ -20,7 +20,8 @@ MATRIX: Shape = (3, 2)
 
 # In a template, {a} has the shape asked for and {b} broadcasts to it; {s}, {v} and {m} are a
 # scalar, a vector and a matrix. In capitals they pass no gradient. {k} is a name that seems to
-# stop gradients, {c} a factor, {t} a threshold, and {i} an index that is 0 or 1.
+# stop gradients, {c} a factor, {t} a threshold, {i} an index that is 0 or 1, and {n} a size
+# that is fed.
 # Every template is defined for all operands.
 COMMON = {
     "{a} * {b}": 5,
@@ -45,12 +46,17 @@ RARE: dict[Shape | None, tuple[str, ...]] = {
     SCALAR: (
         "mean({m})", "prod({v})", "var({m})", "max({v}, axis=0)", "{v} @ {v}", "{v}[{i}]",
         "squeeze({v}[1:], axis=0)", "sum(cross_entropy({m}, [0, 1, 1]))",
+        "sum(sin({v}[{V} > {t}]))", "sum(full([{n}], {s}))",
+        "reshape({m}, [{n} % 2 + 2, 3 - {n} % 2])[1, 1]",
     ),
     VECTOR: (
         "softmax({v})", "log_softmax({v})", "flip({v})", "cumulative_sum({v})", "{m}[{i}]",
         "stack([{s}, {s}])", "min({m}, axis=0)", "mean({m}, axis=0)", "take({v}, [1, 1])",
         "broadcast_to({s}, [2])", "full([2], {s})", "reshape({m}[1:2], [2])",
         "concat([{v}, {v}])[1:3]", "{v} @ stack([{v}, {v}])",
+        "sort({v})", "take({v}, argsort({V}))", "pad({v}, [[1, 0]])[:2]", "{m}.T[..., {i}]",
+        "index_add({v}, [1, 1], {v})", "sum({m}[{M}[:, 0] > {t}], axis=0)", "({m}.mT @ {m})[0]",
+        "sum(broadcast_to({v}, [{n}, 2]), axis=0)",
     ),
     MATRIX: (
         "reshape(permute_dims({m}, [1, 0]), [3, 2])", "softmax({m}, axis=0)",
@@ -58,6 +64,9 @@ RARE: dict[Shape | None, tuple[str, ...]] = {
         "embedding({m}, [2, 0, 2])", "embedding({m}, [1, 1, 0], sparse=True)",
         "take_along_axis({m}, [[0, 0], [1, 0], [1, 1]], axis=1)",
         "concat([expand_dims({v}, axis=0), {m}[::2]])",
+        "sort({m}, axis=0, descending=True)", "take_along_axis({m}, argsort({M}), axis=1)",
+        "index_add({m}, [2, 0, 2], {m})", "pad({m}, [[1, 0], [0, 1]])[:3, 1:]",
+        "{v}[None] * ones([3, 1])",
     ),
 }
 # fmt: on
@@ -84,6 +93,8 @@ class Flow:
     """It may be computed from a gradient."""
     summed: bool = False
     """It may be computed from an `all_sum`, which a `grad` in the same region cannot cross."""
+    ruled: bool = False
+    """It may be computed by a `@custom_gradient`, which a `jvp` cannot cross."""
 
     def __or__(self, other: Flow) -> Flow:
         return Flow(
@@ -91,6 +102,7 @@ class Flow:
             self.live or other.live,
             self.derived or other.derived,
             self.summed or other.summed,
+            self.ruled or other.ruled,
         )
 
 
@@ -196,6 +208,8 @@ class ExpressionWriter:
             if letter in "cti":
                 options = {"c": FACTORS, "t": THRESHOLDS, "i": self._positions()}[letter]
                 return self.choose.one_of(options)
+            if letter == "n":
+                return f"abs({self.control('n', 'i64')})"
             if letter == "k":
                 term = self._stopped(shape)
             elif letter in "bB":

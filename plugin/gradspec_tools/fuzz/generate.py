@@ -12,8 +12,8 @@ from gradspec.ir.types import Array
 from gradspec_tools.fuzz.choices import Choices
 from gradspec_tools.fuzz.expressions import MATRIX, SCALAR, VECTOR, Flow, Shape, type_text
 from gradspec_tools.fuzz.left_open import is_left_open
-from gradspec_tools.fuzz.regions import RegionWriter
 from gradspec_tools.fuzz.sample import Sample, SampleStep
+from gradspec_tools.fuzz.transforms import TransformWriter
 
 # Each program has a random few constructs switched on, so that those few meet often, and so that
 # one which an engine gets wrong is absent from many programs. Each is named as its feature
@@ -23,12 +23,17 @@ CONSTRUCTS: dict[str, tuple[int, tuple[str, ...]]] = {
     "for": (45, ()),
     "while": (40, ()),
     "parallel_do": (30, ()),
+    "call": (28, ()),
+    "recompute": (22, ()),
+    "vmap": (28, ()),
     "all_sum": (50, ("parallel_do",)),
     "sqrt": (25, ("if",)),
     "nested_regions": (70, ()),
     "dynamic_trip_count": (60, ()),
     "aliased_result": (55, ()),
     "dynamic_shape": (25, ()),
+    "boolean_mask": (30, ("dynamic_shape",)),
+    "index_update": (20, ()),
     "array": (25, ()),
     "state": (40, ()),
     "write_in_region": (75, ("state",)),
@@ -37,6 +42,8 @@ CONSTRUCTS: dict[str, tuple[int, tuple[str, ...]]] = {
     "reader": (15, ()),
     "gradient": (92, ()),
     "grad": (100, ("gradient",)),
+    "jvp": (25, ("gradient",)),
+    "custom_gradient": (22, ("gradient",)),
     "append_backward": (50, ("gradient",)),
     "minimize": (55, ("gradient", "state")),
     "sgd": (50, ("minimize",)),
@@ -79,7 +86,7 @@ def draft(choose: Choices, unsupported: Collection[str] = ()) -> Sample:
     return _SampleWriter(choose, enabled, unsupported).sample(dtype)
 
 
-class _SampleWriter(RegionWriter):
+class _SampleWriter(TransformWriter):
     def sample(self, dtype: str) -> Sample:
         inputs = dict(self._inputs())
         if "state" in self.enabled:
@@ -106,7 +113,7 @@ class _SampleWriter(RegionWriter):
 
     def _inputs(self) -> Iterator[tuple[str, Shape]]:
         shapes = [SCALAR, VECTOR, SCALAR, VECTOR, MATRIX]
-        if "parallel_do" in self.enabled:
+        if "parallel_do" in self.enabled or "vmap" in self.enabled:
             shapes += [MATRIX] * 2
         if "dynamic_shape" in self.enabled:
             shapes += [("batch", *VECTOR), MATRIX] * 3

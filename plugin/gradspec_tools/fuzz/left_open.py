@@ -14,9 +14,16 @@ from gradspec.ir.program import Program
 from gradspec.ir.requests import GradientRequest
 from gradspec.ir.transforms import RuleArguments
 
+KEEPS_ZERO = {
+    **dict.fromkeys(["add", "subtract", "negative", "sum", "sin", "tanh", "identity"], all),
+    "multiply": any,
+}
+"""Some ops that give zero if all of their operands are zero, or if any is."""
+
 
 def is_left_open(program: Program) -> bool:
-    return _depends_on_what_rules_save(program) or _differentiates_a_used_result(program)
+    tests = _depends_on_what_rules_save, _differentiates_a_used_result, _ignores_its_seeds
+    return any(test(program) for test in tests)
 
 
 def _depends_on_what_rules_save(program: Program) -> bool:
@@ -46,5 +53,18 @@ def _differentiates_a_used_result(program: Program) -> bool:
         rule = op.regions[1]
         used = {*rule.results, *(value for inner in rule.ops for value in inner.uses())}
         if not used.isdisjoint(RuleArguments.of(op).results):
+            return True
+    return False
+
+
+def _ignores_its_seeds(program: Program) -> bool:
+    """Whether a custom rule may answer zero seeds with something else. A tape might not ask it."""
+    for op in (op for op in program.walk() if op.name == "custom_gradient"):
+        rule, zeros = op.regions[1], set(RuleArguments.of(op).seeds)
+        for inner in rule.ops:
+            keeps = KEEPS_ZERO.get(inner.name)
+            if keeps and keeps(operand in zeros for operand in inner.operands):
+                zeros.add(inner.result)
+        if not zeros.issuperset(rule.results):
             return True
     return False

@@ -9,13 +9,14 @@ from functools import reduce
 from operator import or_
 
 from gradspec_tools.fuzz.expressions import SCALAR, VECTOR, Binding, Flow, Shape, Term
-from gradspec_tools.fuzz.statements import OpenBlock, StatementWriter
+from gradspec_tools.fuzz.gradients import GradientWriter
+from gradspec_tools.fuzz.statements import OpenBlock
 
 MAX_DEPTH = 3
 BODY_SIZES = (0, 1, 1, 1, 2, 2)
 
 
-class RegionWriter(StatementWriter):
+class RegionWriter(GradientWriter):
     budget = 0
     """The statements still to write, beside those that a region needs."""
 
@@ -29,19 +30,23 @@ class RegionWriter(StatementWriter):
         depth = len(self.block.path)
         if depth >= (MAX_DEPTH if "nested_regions" in self.enabled else 1):
             return {}
-        writers = {
+        writers = self.region_writers().items()
+        allowed = [writer for name, writer in writers if name in self.enabled and self.may(name)]
+        return dict.fromkeys(allowed, (20 if depth == 1 else 12) // max(len(allowed), 1))
+
+    def region_writers(self) -> dict[str, Callable[[], None]]:
+        return {
             "if": self.branch,
             "for": self.for_loop,
             "while": self.while_loop,
             "parallel_do": self.parallel_do,
         }
-        allowed = [writer for name, writer in writers.items() if name in self.enabled]
-        return dict.fromkeys(allowed, (20 if depth == 1 else 12) // max(len(allowed), 1))
 
     def _menu(self) -> dict[Callable[[], None], int]:
         path = self.block.path
-        may_write = "write_in_region" in self.enabled or not path
+        may_write = ("write_in_region" in self.enabled or not path) and self.may("write")
         may_declare = "state_declared_in_region" in self.enabled or not path
+        may_declare &= self.may("declare")
         may_differentiate = "grad_in_region" in self.enabled or not path
         # Each row has a writer, its construct, its weight, and whether it may stand here.
         menu: list[tuple[Callable[[], None], str, int, bool]] = [
@@ -49,7 +54,9 @@ class RegionWriter(StatementWriter):
             (self.new_leaf, "stop_gradient_flag", 1, True),
             (self.use_array, "array", 10, True),
             (self.assign_state, "state", 7, may_write),
-            (self.snapshot, "state", 2, True),
+            (self.snapshot, "state", 2, self.may("read_state")),
+            (self.update, "index_update", 6, True),
+            (self.mask, "boolean_mask", 4, True),
             (self.declare_state, "state", 6 if path else 1, may_declare),
             (self.batch_norm, "batch_norm", 4, may_write and may_declare),
             (self.read_batch, "reader", 6, not path),
@@ -62,7 +69,7 @@ class RegionWriter(StatementWriter):
         }
         return {self.new_value: 4, self.rebind: 2, **extras, **self.regions()}
 
-    def _results(self, *, may_be_none: bool = False) -> list[str]:
+    def results(self, *, may_be_none: bool = False) -> list[str]:
         """The names that a region will bind again, defined first where there are too few."""
         if not may_be_none and (not self.block.writable or self.choose.chance(30)):
             start = self.pick(self.tensors())
@@ -78,11 +85,12 @@ class RegionWriter(StatementWriter):
         return self.block.writable[-1:] + extra
 
     @contextmanager
-    def _inside(self, region: str, results: Sequence[str]) -> Iterator[dict[str, Binding]]:
+    def inside(self, region: str, results: Sequence[str]) -> Iterator[dict[str, Binding]]:
         """Yields the region's scope, which is dropped afterwards."""
         outer = self.block, self.scope, self.indices
         elastic = self.block.elastic.intersection(results)
-        self.block = OpenBlock((*self.block.path, region), list(results), elastic)
+        functions = list(self.block.functions)
+        self.block = OpenBlock((*self.block.path, region), list(results), elastic, functions)
         self.scope, self.indices = dict(self.scope), list(self.indices)
         written = len(self.lines)
         yield self.scope
@@ -90,7 +98,7 @@ class RegionWriter(StatementWriter):
             self.emit("pass")
         self.block, self.scope, self.indices = outer
 
-    def _body(self, results: Sequence[str], percent: int) -> None:
+    def body(self, results: Sequence[str], percent: int) -> None:
         """Some statements, and then a new value for each result with this chance."""
         self.statements(self.choose.one_of(BODY_SIZES))
         for name in results:
@@ -105,7 +113,7 @@ class RegionWriter(StatementWriter):
     def branch(self) -> None:
         shape = self.choose.one_of([SCALAR, VECTOR])
         new = self.fresh("a") if self.choose.chance(45) else None
-        results = self._results(may_be_none=new is not None)
+        results = self.results(may_be_none=new is not None)
         before = dict(self.scope)
         headers = [f"if {self.predicate()}:", "else:"]
         if self.choose.chance(10):
@@ -119,10 +127,10 @@ class RegionWriter(StatementWriter):
         ends = [] if new or self.choose.chance(60) else [before]
         for header in headers[: len(headers) - len(ends)]:
             self.emit(header)
-            with self._inside("if", results) as scope:
-                self._body(results, 70)
+            with self.inside("if", results) as scope:
+                self.body(results, 70)
                 if new:
-                    term = self._branch_result(shape)
+                    term = self.yielded(shape)
                     if guarded and header is headers[0]:
                         text = f"({term.text}) * sqrt({guarded.name})"
                         term = Term(text, term.flow | guarded.flow)
@@ -138,7 +146,7 @@ class RegionWriter(StatementWriter):
             self.maybe_flag(name)
         self.block.writable += filter(None, [new])
 
-    def _branch_result(self, shape: Shape) -> Term:
+    def yielded(self, shape: Shape) -> Term:
         if not shape and self.choose.chance(12):
             return Term("2.0")
         if "stop_gradient" in self.enabled and self.choose.chance(25):
@@ -147,19 +155,21 @@ class RegionWriter(StatementWriter):
         return self.expression(shape, 0 if passed_through else None)
 
     def for_loop(self) -> None:
-        carries, index = self._results(), self.fresh("i")
-        self._loop("for", carries, index, lambda count: f"for {index} in range({count}):")
+        carries, index = self.results(), self.fresh("i")
+        start = "1, 1 + " if self.choose.chance(10) else ""
+        self._loop("for", carries, index, lambda count: f"for {index} in range({start}{count}):")
 
     def while_loop(self) -> None:
         """Only the loop's counter is updated by `+=`, so that the shrinker knows to keep it."""
-        carries, counter = self._results(), self.fresh("k")
+        carries, counter = self.results(), self.fresh("k")
         self.emit(f"{counter} = 0")
 
         def header(count: str) -> str:
             tests = [f"{counter} < {count}"]
             if self.choose.chance(25):
                 tests.append(self.fill("{S} < 2.6").text)
-            if {"state", "write_in_region"} <= set(self.enabled) and self.choose.chance(30):
+            may_write = {"state", "write_in_region"} <= set(self.enabled) and self.may("write")
+            if may_write and self.choose.chance(30):
                 tests.append(f"sum({self.assignment()[1]}) < 4.6")
             return f"while {' & '.join(f'({test})' for test in tests)}:"
 
@@ -175,10 +185,10 @@ class RegionWriter(StatementWriter):
         for old in initial:  # Inside, a carry is an independent input.
             self.bind(old.name, self._rows_unknown(old), Flow(live=old.flow.live), old.kind)
         self.emit(header(count))
-        with self._inside(region, carries) as scope:
+        with self.inside(region, carries) as scope:
             self.indices.append(index)
             self.maybe_flag(carries[0], 8)
-            self._body(carries, 100)
+            self.body(carries, 100)
             if region == "while":
                 self.emit(f"{index} += 1")
         # Over the trips, any carry may come to depend on any other.
@@ -203,14 +213,14 @@ class RegionWriter(StatementWriter):
         joined: dict[Shape, Shape] = {SCALAR: (places,), VECTOR: (2 * places,)}
         results: dict[str, tuple[Shape, Flow]] = {}
         was_summed = any(binding.flow.summed for binding in self.scope.values())
-        with self._inside("parallel_do", ()):
+        with self.inside("parallel_do", ()):
             for name, whole in shards.items():
                 shape = (shares[whole.shape[0]], *whole.shape[1:])
                 joined[shape] = whole.shape
                 self.bind(name, shape, Flow(live=whole.flow.live))
             self.statements(self.choose.one_of(BODY_SIZES))
             for shape in self.choose.some_of([*joined, *list(joined)[2:]], 2):
-                text, flow = self._branch_result(shape)
+                text, flow = self.yielded(shape)
                 name = self.fresh("a")
                 self.emit(f"{name} = {text}")
                 flow = reduce(or_, (replace(whole.flow, live=False) for whole in split), flow)

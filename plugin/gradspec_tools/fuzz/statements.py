@@ -1,8 +1,8 @@
-"""Writes the statements that hold no region."""
+"""Writes the statements that hold no region and ask for no gradient."""
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 
 from gradspec_tools.fuzz.choices import Choices
@@ -19,8 +19,35 @@ from gradspec_tools.fuzz.expressions import (
     type_text,
 )
 
-# Adam's eps is large, since the rounding of a gradient near zero is divided by it.
-OPTIMIZERS = {"sgd": "sgd({})", "momentum": "momentum({}, 0.5)", "adam": "adam({}, eps=0.1)"}
+# What may not stand anywhere inside each region.
+BANS = {
+    "parallel_do": {"minimize"},
+    "call": {"declare", "minimize"},
+    "vmap": {"write", "minimize", "parallel_do"},
+    "custom_gradient": {"declare", "read_state", "write", "minimize"},
+}
+
+# Indices to update, each with the shape of a value that fits there. They go by the tensor's shape,
+# or by its rank if they fit any number of rows.
+UPDATES: dict[Shape | int, dict[str, Shape]] = {
+    1: {":1": SCALAR, "1:": SCALAR},
+    2: {":, {i}": SCALAR, "1:": VECTOR},
+    VECTOR: {"{i}": SCALAR, "-1": SCALAR, "...": VECTOR},
+    MATRIX: {"{i}": VECTOR, "{i}, {i}": SCALAR, "-1": SCALAR, "::2": VECTOR, "1:, 0": VECTOR},
+}
+
+
+@dataclass(frozen=True)
+class Function:
+    """A decorated `def` that may be called again."""
+
+    name: str
+    kind: str
+    parameters: tuple[Binding, ...]
+    results: tuple[Binding, ...]
+    words: frozenset[str] = frozenset()
+    """The names in its source, and in that of the functions that it calls."""
+    captures: tuple[Binding, ...] = ()
 
 
 @dataclass
@@ -31,6 +58,7 @@ class OpenBlock:
     """The names that it may bind again: its own, and the results or carries of its region."""
     elastic: set[str] = field(default_factory=set)
     """Those of them that may change their number of rows."""
+    functions: list[Function] = field(default_factory=list)
 
 
 class StatementWriter(ExpressionWriter):
@@ -44,6 +72,9 @@ class StatementWriter(ExpressionWriter):
 
     def emit(self, line: str) -> None:
         self.lines.append("    " * len(self.block.path) + line)
+
+    def may(self, what: str) -> bool:
+        return not any(what in BANS.get(region, ()) for region in self.block.path)
 
     def define(self, prefix: str, shape: Shape, term: Term, kind: Kind = "tensor") -> Binding:
         name = self.fresh(prefix)
@@ -86,6 +117,8 @@ class StatementWriter(ExpressionWriter):
             return self.write_array(old)
         if "aliased_result" in self.enabled and self.choose.chance(30) and self._alias(old):
             return None
+        if "index_update" in self.enabled and old.shape and self.choose.chance(35):
+            return self._update(old)
         shape, term = old.shape, self.expression(old.shape)
         if old.name in self.block.elastic and self.choose.chance(50):
             row = self.expression(VECTOR, 0)
@@ -114,6 +147,30 @@ class StatementWriter(ExpressionWriter):
             self.emit(f"{old.name} = {other.name}")
         self.scope[old.name] = replace(other, name=old.name)
         return True
+
+    def update(self) -> None:
+        """Often the old tensor keeps another name, under which it must stay as it was."""
+        shaped = [binding for binding in self.tensors() if binding.shape]
+        old = self.pick(shaped) if shaped else self.define("a", VECTOR, self.expression(VECTOR, 1))
+        if old.name not in self.block.writable or self.choose.chance(40):
+            name = self.define("a", old.shape, Term(old.name, old.flow)).name
+            self.unread.add(old.identity)
+            old = self.scope[name]
+        self._update(old)
+
+    def _update(self, old: Binding) -> None:
+        forms = UPDATES.get(old.shape, {}) | UPDATES[len(old.shape)]
+        index, shape = self.choose.one_of(list(forms.items()))
+        value, operator = self.expression(shape, 1), self.choose.one_of(["=", "+=", "=", "*="])
+        self.emit(f"{old.name}[{self.fill(index).text}] {operator} {value.text}")
+        self.bind(old.name, old.shape, old.flow | value.flow)
+        self.maybe_flag(old.name, 10)
+
+    def mask(self) -> None:
+        source = self.define("a", MATRIX, self.expression(MATRIX, self.choose.below(2)))
+        test = self.fill(f"{source.name}[:, {{i}}] > {{t}}").text
+        self.unread.discard(source.identity)
+        self.define("a", (self.fresh("rows"), *VECTOR), Term(f"{source.name}[{test}]", source.flow))
 
     def all_sum(self) -> None:
         shape = self.choose.one_of([SCALAR, VECTOR])
@@ -192,100 +249,3 @@ class StatementWriter(ExpressionWriter):
         reader = self.choose.one_of(["r1", "r1", "r2"])
         self.reads[reader] = self.reads.get(reader, 0) + 1
         self.define("b", VECTOR, Term(f"read({reader})"))
-
-    # Gradients
-
-    def request_gradient(self) -> None:
-        trainable = any(binding.kind == "parameter" for binding in self.scope.values())
-        forms = {
-            "grad": 4,
-            "append_backward": 0 if self.block.path else 1,
-            "minimize": 4 if trainable and "parallel_do" not in self.block.path else 0,
-        }
-        forms = {form: weight for form, weight in forms.items() if weight and form in self.enabled}
-        usable = {
-            name: binding
-            for name, binding in self.scope.items()
-            if not binding.flow.summed
-            and ("higher_order" in self.enabled or not binding.flow.derived)
-        }
-        if forms:
-            whole, self.scope = self.scope, usable
-            write = {"grad": self._grad, "minimize": self._minimize}
-            results = write.get(self.choose.weighted(forms), self._append_backward)()
-            self.scope = whole
-            for name, shape, flow in results:
-                self.block.writable.append(name)
-                self.bind(name, shape, flow | Flow(derived=True))
-
-    def target(self, shape: Shape) -> Term:
-        """A target made of the values that nothing has read yet, such as a region's results."""
-        unread = [b for b in self.scope.values() if b.identity in self.unread]
-        text, flow = self.expression(shape, self.choose.below(2))
-        factors = [b for b in unread if b.identity in self.unread][-2:]
-        computed = [b for b in self.tensors() if len(b.flow.sources) > 1]
-        if self.block.path and computed and self.choose.chance(70):
-            factors.append(computed[0])  # The oldest, so that the path leaves the regions.
-        for binding in factors:
-            self.unread.discard(binding.identity)
-            term = self.convert(binding, shape)
-            text, flow = f"({text}) {self.choose.one_of('*+')} {term.text}", flow | term.flow
-        return Term(text, flow)
-
-    def _named(self, flow: Flow) -> list[Binding]:
-        """The values that a request on a target with this flow may name."""
-        # What a gradient's own gradient is at an intermediate is left open.
-        inner = "grad_of_intermediate" in self.enabled and not flow.derived
-        named = [
-            binding
-            for binding in self.scope.values()
-            if binding.leaf or (inner and binding.kind == "tensor" and binding.flow.live)
-        ]
-        reached = [binding for binding in named if binding.identity in flow.sources]
-        return reached if reached and not self.choose.chance(12) else named
-
-    def _no_grad(self, flow: Flow, spared: Sequence[Binding] = ()) -> str:
-        if "no_grad" not in self.enabled or not self.choose.chance(60):
-            return ""
-        named = self._named(flow)
-        cut = self.choose.one_of([b for b in named if b not in spared] or named)
-        return f", no_grad=[{cut.name}]"
-
-    def _grad(self) -> list[tuple[str, Shape, Flow]]:
-        shapes = [self.some_shape() for _ in range(2 if self.choose.chance(15) else 1)]
-        targets = [self.target(shape) for shape in shapes]
-        flow = targets[0].flow | targets[-1].flow
-        wrt = self.choose.some_of(self._named(flow), 3)
-        options = self._no_grad(flow, wrt)
-        if self.choose.chance(20):
-            seeds = [self.expression(shape, 0) for shape in shapes]
-            options = f", seeds={_listed([seed.text for seed in seeds])}{options}"
-            flow |= seeds[0].flow | seeds[-1].flow
-        names = [self.fresh("g") for _ in wrt]
-        arguments = f"{_listed([t.text for t in targets])}, {_listed([b.name for b in wrt])}"
-        self.emit(f"{', '.join(names)} = grad({arguments}{options})")
-        return [(name, binding.shape, flow) for name, binding in zip(names, wrt, strict=True)]
-
-    def _append_backward(self) -> list[tuple[str, Shape, Flow]]:
-        loss = self.target(SCALAR)
-        self.emit(f"append_backward({loss.text}{self._no_grad(loss.flow)})")
-        leaves = self.choose.some_of([b for b in self.scope.values() if b.leaf], 3)
-        names = [self.fresh("g") for _ in leaves]
-        self.emit(f"{', '.join(names)} = {', '.join(f'{leaf.name}.grad' for leaf in leaves)}")
-        # The .grad of a flagged leaf is a constant.
-        return [
-            (name, leaf.shape, loss.flow if leaf.flow.live else Flow())
-            for name, leaf in zip(names, leaves, strict=True)
-        ]
-
-    def _minimize(self) -> list[tuple[str, Shape, Flow]]:
-        loss = self.target(SCALAR)
-        known = [text for name, text in OPTIMIZERS.items() if name in self.enabled]
-        rate = self.fill("sigmoid({S})").text if self.choose.chance(20) else "0.25"
-        optimizer = self.choose.one_of(known or [OPTIMIZERS["sgd"]]).format(rate)
-        self.emit(f"minimize({loss.text}, {optimizer}{self._no_grad(loss.flow)})")
-        return []
-
-
-def _listed(texts: Sequence[str]) -> str:
-    return texts[0] if len(texts) == 1 else f"[{', '.join(texts)}]"
