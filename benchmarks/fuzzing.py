@@ -30,12 +30,14 @@ from gradspec_tools.reduce.reducing import Irreducible, shrinker_for
 
 AREAS = ("autodiff", "regions", "ordering")
 STRUCTURE = ("if", "for", "while", "parallel_do", "all_sum", "array", "append_backward", "minimize")
+TRANSFORMS = ("call", "recompute", "custom_gradient", "jvp", "vmap", "index_update")
 
 
 def agreement(args):
     """Until `--programs` have had a verdict that rounding does not spoil, or `--seconds` are up."""
     deadline = time.monotonic() + args.seconds
-    referee, outcomes, features, lines = Referee(), Counter(), Counter(), []
+    referee = Referee(BackendSpec(args.engine, isolation="none"))
+    outcomes, features, lines = Counter(), Counter(), []
     while outcomes["passed"] + outcomes["ours"] < args.programs and time.monotonic() < deadline:
         number = outcomes.total()
         verdict = referee.agree(generate(choices(args.seed, number)))
@@ -46,13 +48,14 @@ def agreement(args):
             print(f"program {number}: {outcome}: {verdict.result.headline}", flush=True)
         if outcome == "passed":
             features.update(verdict.sample.program.features)
+            features["any transform"] += not verdict.sample.program.features.isdisjoint(TRANSFORMS)
             lines.append(verdict.sample.lines)
         outcomes[outcome] += 1
         if outcomes.total() % 500 == 0:
             print(dict(outcomes), file=sys.stderr, flush=True)
     print(dict(outcomes), f"in {time.process_time():.0f} s of CPU")
     print(f"lines: median {statistics.median(lines):g}, most {max(lines)}")
-    for name in (*STRUCTURE, *FEATURES):
+    for name in (*STRUCTURE, *TRANSFORMS, "any transform", *FEATURES):
         print(f"{name:28}{features[name] / len(lines):6.1%}")
 
 
@@ -137,6 +140,7 @@ def main():
     commands = parser.add_subparsers(required=True)
     agree, catch = commands.add_parser("agreement"), commands.add_parser("faults")
     agree.add_argument("--programs", type=int, default=10_000)
+    agree.add_argument("--engine", default="reference", help="what is compared with the oracle")
     agree.add_argument("--seconds", type=float, default=float("inf"))
     catch.add_argument("names", nargs="*", metavar="AREA or FAULT")
     catch.add_argument("--seconds", type=float, default=60)

@@ -10,11 +10,12 @@ import pytest
 
 import gradspec
 from gradspec.harness.runner import BackendSpec, Runner
+from gradspec.worker.job import Failure, Observation
 from gradspec_tools.fuzz.campaign import choices
 from gradspec_tools.fuzz.edits import BOLD, FINE, simplify_expressions
 from gradspec_tools.fuzz.generate import generate
 from gradspec_tools.fuzz.left_open import is_left_open
-from gradspec_tools.fuzz.referee import Referee, Standard
+from gradspec_tools.fuzz.referee import Referee, Standard, Verdict
 from gradspec_tools.fuzz.sample import Sample, SampleStep
 from gradspec_tools.fuzz.shrink import Shrinker
 from gradspec_tools.fuzz.syntax import TypedTree, changed, uncounted_loops, without_dead_code
@@ -157,3 +158,46 @@ def test_shrinking_keeps_only_what_the_fault_needs(referee):
     assert shrunk.sample.lines <= 5, shrunk.sample.source
     assert "grad_through_for" in shrunk.sample.program.features
     assert "if" not in shrunk.sample.program.features
+
+
+TRANSFORMED = """
+    def rule(d, e, y, z, u, v):
+        return d * v + sin(e), e * u
+    @custom_gradient(rule)
+    def pair(u, v):
+        return u * v, u + v
+    @function
+    def layer(u, k):
+        a, b = pair(u, k)
+        return a * x, b
+    rows = stack([x, x * 2.0])
+    rows[0] += x
+    with vmap(rows, rows) as (r, s):
+        with recompute():
+            c, d = layer(r, s)
+        t = jvp(r * r, r, c)
+    g = grad(sum(c * d + t), x)
+"""
+
+
+@pytest.mark.parametrize(
+    ("feature", "lines"),
+    [("custom_gradient", 6), ("call", 4), ("vmap", 3), ("jvp", 2), ("index_update", 2)],
+)
+def test_shrinking_takes_each_transform_out_of_the_others(referee, feature, lines):
+    class Picky:
+        def run(self, job, features):
+            assert feature in features
+            return Observation(failure=Failure("error", "compile", "no"))
+
+    def test(candidate, standard):
+        if feature not in candidate.program.features:
+            return Verdict("passed", candidate)
+        return referee.test(Picky(), candidate, standard)
+
+    shrinker = Shrinker(test(sample(TRANSFORMED, 0.5), Standard()), test)
+    shrinker.shrink(600)
+    shrunk = shrinker.best.sample
+    assert shrunk.lines <= lines, shrunk.source
+    assert shrunk.program.features & {"custom_gradient", "call", "vmap", "recompute"} <= {feature}
+    assert ", " not in shrunk.source.partition("def pair")[2], shrunk.source

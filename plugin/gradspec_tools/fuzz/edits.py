@@ -255,12 +255,16 @@ def _without_each(*sequences: ast.AST | None) -> Iterator[Changes]:
 
 
 def _without_parameters(helper: ast.FunctionDef, indices: Sequence[int]) -> Changes:
-    """The body reads the last parameter that is left in their place."""
+    """The body reads the nearest parameter that is left in their place, so a seed for a seed."""
     parameters = helper.args.args
-    dropped = [parameters[k] for k in indices if -len(parameters) <= k < len(parameters)]
-    left = [expression(parameter.arg) for parameter in parameters if parameter not in dropped]
-    stand_ins = {parameter.arg: left[-1] for parameter in dropped if left}
-    return {**renaming(helper.body, stand_ins), **{parameter: [] for parameter in dropped}}
+    count = len(parameters)
+    dropped = {index % count for index in indices if -count <= index < count}
+    left = [index for index in range(count) if index not in dropped]
+    stand_ins = {
+        parameters[index].arg: expression(parameters[min(left, key=lambda k: abs(k - index))].arg)
+        for index in (dropped if left else ())
+    }
+    return {**renaming(helper.body, stand_ins), **{parameters[index]: [] for index in dropped}}
 
 
 def _returned(helper: ast.FunctionDef) -> ast.expr | None:
