@@ -70,7 +70,7 @@ def _reduce(backend: Runner, case: Case, variant: Variant, args: argparse.Namesp
     lines, finished = shrinker.best.sample.lines, False
     with suppress(KeyboardInterrupt):
         finished = shrinker.shrink(args.seconds)
-    verdict, name = shrinker.best, f"{case.name}_reduced"
+    verdict, name = shrinker.best, case.name.removesuffix("_reduced") + "_reduced"
     comments = [
         f"Reduced from {case.name}[{variant.name}].",
         *said(f"{backend.spec.name} {backend.info.version}", verdict),

@@ -71,6 +71,8 @@ class Shrinker:
             return False
         self._seen.add(candidate.key)
         try:
+            if any(name not in candidate.steps[0].feed for name in candidate.program.inputs):
+                return False  # An input has left the helper whose call gave it its name.
             candidate = feeds.refitted(candidate, best.sample)
             if _size(candidate) >= _size(best.sample) or not self._is_fair(candidate):
                 return False
