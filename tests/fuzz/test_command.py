@@ -8,14 +8,18 @@ import numpy as np
 import pytest
 
 from gradspec.casefile import load_file
+from gradspec.expectations.file import ExpectationsFile
 from gradspec.expectations.gate import Gate
 from gradspec.harness.environment import describe_backend
 from gradspec.harness.runner import BackendSpec, Runner
+from gradspec.results.records import BackendRecord
 from gradspec_cli.main import main
 from gradspec_tools.fuzz.bench import Bench
 from gradspec_tools.fuzz.campaign import Campaign
+from gradspec_tools.fuzz.known import KnownFaults
 from gradspec_tools.fuzz.referee import Referee
 from gradspec_tools.fuzz.sample import Sample, SampleStep
+from made_runs import result
 from plugin_runs import BACKENDS, run
 
 UNRULY = """
@@ -103,6 +107,17 @@ def test_a_listed_case_of_the_suite_covers_its_like_and_nothing_else(fuzz, tmp_p
     assert (status, files) == (0, []) and "No loops yet." in text
     status, text, files = fuzz(*arguments)
     assert (status, len(files)) == (1, 1) and "find: ValueError: no if" in text
+
+
+@pytest.mark.parametrize(("needs", "is_known"), [("grad", False), ("while", True), ("pow", False)])
+def test_a_listed_wrong_value_covers_only_programs_with_its_own_features(needs, is_known):
+    listing = "format: 1\nsuite: 2\nknown: [{cases: listed, status: wrong, reason: Old.}]"
+    gate = Gate(ExpectationsFile.parse(listing, "known.yaml"), BackendRecord(name="engine"))
+    known = KnownFaults(gate, check=None)
+    known._listed = []
+    assert known.add(result("listed", "wrong", features=("astype", "grad", needs)))
+    failure = result("sample", "wrong", features=("astype", "grad", "while", "if"))
+    assert (known.example_for(failure) is not None) == is_known
 
 
 PICKY = """

@@ -17,10 +17,13 @@ from gradspec.expectations.file import Known
 from gradspec.expectations.gate import Gate
 from gradspec.expectations.patterns import fits
 from gradspec.harness.judge import item_of
+from gradspec.ir.table import SIGNATURES
 from gradspec.results.causes import INCIDENTAL, explains, signature, traits
 from gradspec.results.records import Item, Result
 from gradspec.suite import case_names, suite_root
 from gradspec_tools.fuzz.generate import DTYPES
+
+REQUESTS = frozenset(name for name, op in SIGNATURES.items() if op.requests_gradient)
 
 Check = Callable[[Case, Variant, str], Result]
 """Runs a variant on the backend, as the item with this id."""
@@ -100,6 +103,6 @@ class KnownFaults:
 
 
 def _covers(known: Result, failure: Result) -> bool:
-    """A wrong value in plain arithmetic has no traits, and must not hide every other one."""
-    is_specific = signature(known).names_the_cause or bool(traits(known))
+    """A wrong value or gradient in plain arithmetic must not hide every other one."""
+    is_specific = signature(known).names_the_cause or not traits(known) <= REQUESTS
     return bool(known.known) and is_specific and explains(known, failure)
