@@ -133,10 +133,23 @@ def test_another_interpreter_gets_our_packages_and_nothing_else(installed, tmp_p
     assert [result["status"] for result in run["results"]] == ["passed", "unsupported"]
 
 
+def commands_of(page):
+    script = "".join(re.findall(r"```sh\n(.*?)```", (ROOT / page).read_text(), re.DOTALL))
+    return re.sub(r"(?m)^(.*)  # fails$", r"status=0; \1 || status=$?; test $status = 1", script)
+
+
+def test_the_guide_to_writing_a_case(installed, tmp_path):
+    installed.run("sh", "-ec", commands_of("docs/guides/write-a-case.md"), cwd=tmp_path)
+    assert "fetch: {dx: 9, dw: 18}" in (tmp_path / "mine.yaml").read_text()
+
+
+def test_the_guide_to_a_nightly(installed, tmp_path):
+    installed.run("sh", "-ec", commands_of("docs/guides/run-a-nightly.md"), cwd=tmp_path)
+    assert "branch_in_loop" in (tmp_path / "reports/nightly/index.html").read_text()
+
+
 def test_the_walk_through(cloned, source, tmp_path):
-    page = (ROOT / "docs/backends.md").read_text()
-    script = "".join(re.findall(r"```sh\n(.*?)```", page, re.DOTALL))
-    script = re.sub(r"(?m)^(.*)  # fails$", r"status=0; \1 || status=$?; test $status = 1", script)
+    script = commands_of("docs/backends.md")
     # The new environment's pip finds NumPy there already, and so needs no index.
     links = f'ln -s "{SITE}"/numpy* engine/lib/python*/site-packages/\n'
     script = script.replace("pip --python", f"{links}pip --python")

@@ -66,7 +66,10 @@ class Tensor:
 
     def exact(self) -> Array:
         """As written: in float64, int64 or bool."""
-        return self._allocate(_widest(self.dtype))
+        if self.elements is None:
+            return self._allocate(_widest(self.dtype))
+        # One number that stands for all takes no memory, however large the shape.
+        return np.broadcast_to(np.asarray(self.elements, _widest(self.dtype)), self.shape)
 
     @cached_property
     def array(self) -> Array:
