@@ -1,6 +1,8 @@
 """What `recompute` saves in memory and costs in time, on a deep network. It needs Linux.
 
-python benchmarks/recompute.py
+MALLOC_MMAP_THRESHOLD_=131072 python benchmarks/recompute.py
+
+The variable makes glibc hand each freed tensor back, so resident memory is that of the live ones.
 """
 
 import statistics
