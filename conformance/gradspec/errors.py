@@ -52,6 +52,15 @@ class LoadError(ValueError):
 
 
 def suggestion(word: str, known: Iterable[str]) -> str:
-    """The end of a message about an unknown `word`: its nearest valid spelling, if any."""
-    nearest = difflib.get_close_matches(word, list(known), n=1, cutoff=0.5)
-    return f"; did you mean '{nearest[0]}'?" if nearest else ""
+    """The end of a message about an unknown `word`: a valid spelling, if one is a slip away."""
+    for candidate in difflib.get_close_matches(word, list(known), cutoff=0.5):
+        is_typo = difflib.SequenceMatcher(None, candidate, word).ratio() >= 0.75
+        if is_typo or _abbreviates(*sorted((word, candidate), key=len)):
+            return f"; did you mean '{candidate}'?"
+    return ""
+
+
+def _abbreviates(short: str, long: str) -> bool:
+    """As `f32` does `float32`: they start alike, and the short one only leaves letters out."""
+    remaining = iter(long)
+    return short[:1] == long[:1] and all(letter in remaining for letter in short)

@@ -1,9 +1,13 @@
 """Each fault in a program is a `LoadError` with its line and its cause."""
 
+import re
+
 import pytest
 
 import gradspec
 from gradspec.errors import LoadError
+from gradspec.language import hints
+from gradspec.language.expressions import FORMS, HEADERS
 from language.programs import OFFSET, lower
 
 W = "w = parameter(float[2], init=1)\n"
@@ -13,17 +17,17 @@ PLACES = "with parallel_do(x, places=2) as xs:\n"
 # The source, in which `#!` marks the line at fault if that is not the last; part of the cause.
 SYNTAX = [
     ("y = (x", "never closed"),
-    ("import os", "Import is not part of the language"),
-    ("y = lambda: 1", "Lambda is not part of the language"),
+    ("import os", "nothing is imported"),
+    ("y = lambda: 1", "write a def"),
     ("y = [v for v in x]", "ListComp is not part of the language"),
-    ("while c:\n    break", "Break is not part of the language"),
+    ("while c:\n    break", "there is no 'break'"),
     ("y = c and c", "write & or |"),
     ("y = not c", "write ~"),
     ("y = x if c else x", "where(...)"),
     ("y = 0 < n < 2", "chained comparison"),
     ("y = n << 1", "LShift is not part of the language"),
     ("y = 'text'", "not a real number"),
-    ("y = x.sum()", "only ops and helpers can be called"),
+    ("y = x[0](1)", "only ops and helpers can be called"),
     ("y = x.size", "'.size' cannot be read"),
     ("x + 1", "an expression alone does nothing"),
     ("m[0][1] = 1", "only a name, name[i, j] and name.stop_gradient"),
@@ -251,7 +255,7 @@ def test_fault_has_its_line_and_cause(source, cause):
     [
         ("loss = x", "los", "unknown name 'los'; did you mean 'loss'?"),
         ("", "2", "unknown name '2'"),
-        ("", "inf", "unknown name 'inf'; did you mean 'n'?"),
+        ("", "inf", "unknown name 'inf'"),
         (W, "w", "'w' is a state: check it under `state`, or fetch a read, as in a = w"),
         (R, "r", "'r' is a reader, not a value"),
         ("a = array(float)", "a", "'a' is an array; fetch its array_stack"),
@@ -262,6 +266,40 @@ def test_name_that_cannot_be_an_output(source, output, cause):
     with pytest.raises(LoadError) as caught:
         lower(source, output)
     assert (caught.value.cause, caught.value.line) == (cause, None)
+
+
+@pytest.mark.parametrize(
+    ("source", "cause"),
+    [
+        ("y = transpose(m)", "unknown op 'transpose'; write permute_dims(x, axes), x.T or x.mT"),
+        ("y = cumsum(x)", "unknown op 'cumsum'; write cumulative_sum(x, axis)"),
+        ("y = len(x)", "unknown op 'len'; write x.shape[0], or array_length(a) for an array"),
+        ("y = int(x)", "unknown op 'int'; write astype(x, i64)"),
+        ("print(x)", "unknown op 'print'; write its name under a step's fetch"),
+        ("y = data(int)", "unknown name 'int'; write i64"),
+        ("y = sum(x, dim=0)", "sum: has no argument 'dim'; did you mean 'axis'?"),
+        ("y = sum(x, out=x)", "sum: has no argument 'out'; it takes x, axis, keepdims, dtype"),
+        ("y = max(n, 1)", "max: reduces one tensor; for two values, write maximum(a, b)"),
+        ("y = min(x, x)", "min: reduces one tensor; for two values, write minimum(a, b)"),
+        ("y = max(x, axis=1)", "max: 'axis' 1 is out of range for rank 1"),
+        ("y = x.sum()", "'.sum' cannot be called: ops are plain functions; write sum(...)"),
+        ("y = np.dot(x, x)", "'.dot' cannot be called: ops are plain functions; write a @ b"),
+        ("y = astype(x, np.float32)", "'.float32' cannot be read; write f32"),
+        ("y = cumprod(x)", "unknown op 'cumprod'"),
+        ("y = einsum(x)", "unknown op 'einsum'"),
+        ("y = topk(x)", "unknown op 'topk'"),
+    ],
+)
+def test_a_hint_names_our_spelling_or_is_left_out(source, cause):
+    with pytest.raises(LoadError) as caught:
+        lower(source)
+    assert caught.value.cause == cause
+
+
+def test_every_op_that_a_hint_names_exists_and_none_that_it_replaces():
+    advised = {name for text in hints._OPS.values() for name in re.findall(r"(\w+)\(", text)}
+    assert advised <= {*FORMS, *HEADERS, "data"}
+    assert FORMS.keys().isdisjoint({*hints._OPS, *hints._ABSENT})
 
 
 def test_error_prints_its_place_and_its_line():

@@ -7,7 +7,6 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
-from gradspec.errors import suggestion
 from gradspec.ir import attributes
 from gradspec.ir.checks import Mismatch, is_integer_scalar, require
 from gradspec.ir.graph import Op, Value
@@ -15,6 +14,7 @@ from gradspec.ir.inference import range_size
 from gradspec.ir.signature import REQUIRED, Operand, Signature
 from gradspec.ir.table import SIGNATURES
 from gradspec.ir.types import INTEGERS, NUMBERS, Type
+from gradspec.language import hints
 from gradspec.language.builder import SourceBuilder
 from gradspec.language.terms import Term, describe, is_literal, natural_dtype
 
@@ -28,7 +28,7 @@ def bind(
     given = dict(zip(parameters, args, strict=False))
     for name, term in keywords.items():
         if name not in parameters:
-            raise Mismatch(f"has no argument '{name}'{suggestion(name, parameters)}")
+            raise Mismatch(f"has no argument '{name}'{hints.for_argument(name, parameters)}")
         require(name not in given, f"got '{name}' twice")
         given[name] = term
     bound = {**parameters, **given}

@@ -8,12 +8,12 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
-from gradspec.errors import suggestion
 from gradspec.ir.attributes import is_integer
 from gradspec.ir.checks import Mismatch, require
 from gradspec.ir.graph import State, Value
 from gradspec.ir.signature import REQUIRED
 from gradspec.ir.types import DTYPES, Type
+from gradspec.language import hints
 from gradspec.language.builder import SourceBuilder, check_size
 from gradspec.language.calls import OP_FORMS, apply, bind
 from gradspec.language.declarations import DATA_FORMS, DECLARATIONS
@@ -69,6 +69,11 @@ _INSTEAD: dict[type[ast.AST], str] = {
     ast.BoolOp: "write & or | in place of 'and' or 'or'",
     ast.Not: "write ~ in place of 'not'",
     ast.IfExp: "write an if statement, or where(...), in place of a conditional expression",
+    ast.Break: "there is no 'break'; put what ends the loop in the condition of a while",
+    ast.Continue: "there is no 'continue'; put the rest of the body under an if",
+    ast.Lambda: "write a def in place of a lambda",
+    ast.Import: "nothing is imported; ops are plain functions, as in sum(x)",
+    ast.ImportFrom: "nothing is imported; ops are plain functions, as in sum(x)",
     ast.Compare: "write (a < b) & (b < c) in place of a chained comparison",
 }
 HEADERS = {
@@ -80,6 +85,15 @@ HEADERS = {
     "function": "@function",
     "custom_gradient": "@custom_gradient(rule)",
 }
+_OF_TWO = {"max": "maximum", "min": "minimum"}
+
+
+def _is_axis(term: Term, x: Term) -> bool:
+    """Whether the second argument of a reduction can be meant as its axes, and not as a value."""
+    rank = x.type.rank if isinstance(x, Value) else int(isinstance(x, list))
+    if is_integer(term):
+        return bool(-rank <= term < rank) or not isinstance(x, Value | int | float)
+    return not isinstance(term, Value | float)
 
 
 def not_in_language(node: ast.AST) -> Mismatch:
@@ -113,7 +127,7 @@ class Evaluator(ABC):
         term = self.find(name)
         if term is REQUIRED:
             known = (other for scope in self.scope.chain() for other in scope.names)
-            raise Mismatch(f"unknown name '{name}'{suggestion(name, known)}")
+            raise Mismatch(f"unknown name '{name}'{hints.for_name(name, known)}")
         if isinstance(term, Unavailable):
             raise Mismatch(f"'{name}' {term.cause}")
         return term
@@ -148,7 +162,7 @@ class Evaluator(ABC):
             case ast.Attribute(target, "grad"):
                 return leaf_gradient(self.builder, self.reference(target))
             case ast.Attribute(attr=attribute):
-                raise Mismatch(f"'.{attribute}' cannot be read; ops are functions, as in sum(x)")
+                raise Mismatch(f"'.{attribute}' cannot be read{hints.for_attribute(attribute)}")
         raise not_in_language(node)
 
     def reference(self, node: ast.expr) -> Term:
@@ -211,6 +225,9 @@ class Evaluator(ABC):
             return bind(parameters, args, keywords)
 
     def call(self, node: ast.Call) -> Term:
+        if isinstance(node.func, ast.Attribute):
+            hint = hints.for_method(node.func.attr, FORMS)
+            raise Mismatch(f"'.{node.func.attr}' cannot be called: ops are plain functions{hint}")
         if not isinstance(node.func, ast.Name):
             raise Mismatch("only ops and helpers can be called, by name, as in sum(x)")
         name = node.func.id
@@ -222,6 +239,8 @@ class Evaluator(ABC):
         form, parameters = FORMS[name]
         bound = self.arguments(name, node, parameters, _STATE_ARGUMENTS.get(name, ()))
         with blaming(name):
+            if name in _OF_TWO and len(node.args) > 1 and not _is_axis(bound["axis"], bound["x"]):
+                raise Mismatch(f"reduces one tensor; for two values, write {_OF_TWO[name]}(a, b)")
             return form(self.builder, **bound)
 
     def _why_not_callable(self, name: str) -> str:
@@ -234,7 +253,7 @@ class Evaluator(ABC):
         if isinstance(term, Type):
             return f"'{name}' is a type; convert with astype(x, {name})"
         helpers = (n for s in self.scope.chain() for n, t in s.names.items() if type(t) is Helper)
-        return f"unknown op '{name}'{suggestion(name, [*FORMS, *DECLARATIONS, *helpers])}"
+        return f"unknown op '{name}'{hints.for_op(name, [*FORMS, *DECLARATIONS, *helpers])}"
 
     def value_of(self, name: str) -> Value:
         """The tensor or array that a name holds, for a region to yield or the program to give."""
