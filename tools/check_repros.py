@@ -81,7 +81,7 @@ class Interpreter:
         return Trial(status, Path(f"{script}.log").read_text(errors="replace"))
 
 
-def chosen(run: Run, passing: int) -> Iterator[Result]:
+def chosen(run: Run, passing: int, most_lines: int) -> Iterator[Result]:
     failures = [result for result in run.results if result.status != "passed"]
     examples = [
         next((result for result in cause.results if result.variant != "ops"), cause.example)
@@ -96,6 +96,7 @@ def chosen(run: Run, passing: int) -> Iterator[Result]:
             named.remove(result.name)
             yield result
     passes = [r for r in run.results if r.status == "passed" and r.variant != "ops"]
+    passes = [result for result in passes if len(result.program.splitlines()) <= most_lines]
     yield from sorted(passes, key=lambda r: hashlib.sha256(r.id.encode()).digest())[:passing]
 
 
@@ -153,6 +154,7 @@ def main() -> int:
     parser.add_argument("results", type=Path)
     parser.add_argument("--python", default=sys.executable, help="the engine's interpreter")
     parser.add_argument("--passing", type=int, default=10, help="how many passing items to try")
+    parser.add_argument("--lines", type=int, default=100, help="the most that those may have")
     parser.add_argument("--timeout", type=float, default=30)
     parser.add_argument("--only", default="", help="a regular expression for the items' ids")
     parser.add_argument("--out", type=Path, default=Path("build/repros"), help="for the scripts")
@@ -166,7 +168,7 @@ def main() -> int:
     )
     with Runner(spec) as runner:
         clean = Interpreter(args.python, runner.info.engine_packages)
-        for result in chosen(run, args.passing):
+        for result in chosen(run, args.passing, args.lines):
             if re.search(args.only, result.id):
                 word, details = verdict(runner, clean, result, folder)
                 counts[word] += 1

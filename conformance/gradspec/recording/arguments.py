@@ -38,8 +38,8 @@ class Arguments:
         self._journal, self._sources, self._stand_in_for = journal, sources, stand_in_for
         self._quoter = Quoter(journal, sources, lambda value: self.write(value, []).code)
         self._functions: dict[Any, Written] = {}
-        self.converted: dict[int, StandIn] = {}
-        """The arrays that NumPy made of stand-ins, by id."""
+        self.known: dict[int, StandIn] = {}
+        """The stand-in for each real object that the adapter holds, by id."""
         self.named_arrays: dict[str, Array] = {}
         """The feed and the initial state, as far as the engine has not had them yet."""
 
@@ -53,7 +53,7 @@ class Arguments:
         return [each.code for each in written], [each.real for each in written], met
 
     def write(self, value: Any, met: list[StandIn], role: str = "") -> Written:
-        value = self.converted.get(id(value), value)
+        value = self.known.get(id(value), value)
         if type(value) is StandIn:
             met.append(value)
             return Written(value.code_, value.real_)
@@ -95,13 +95,13 @@ class Arguments:
         return Written(f"{{{listed}}}" if parts else "set()", type(value)(reals))
 
     def _array(self, array: Array) -> str:
-        code, known = literals.array(array), self.named_arrays
-        names = [name for name in known if known[name] is array]
+        code, named = literals.array(array), self.named_arrays
+        names = [name for name in named if named[name] is array]
         if not names and self._journal.frame == TOP:  # The adapter may have copied it.
-            names = [name for name in known if literals.array(known[name]) == code]
+            names = [name for name in named if literals.array(named[name]) == code]
         if not names:
             return code
-        del known[names[0]]
+        del named[names[0]]
         self._journal.add("given", variable := self._named(names[0], code))
         return variable
 

@@ -14,6 +14,7 @@ Notes on a variable are `[note, variable, ...]`:
     "given"                    It is an array of the feed or the state.
     "global"                   It is a function that belongs at the top of the script.
     "answered"                 It was plain data, which later lines hold as a literal.
+    "asked"                    It is a name that the engine made up, and only an answer if unused.
     "idle"                     Its line changed nothing.
     "same"                     It is one of its line's own operands.
     "raised"                   Its line raised an exception, of this class and message.

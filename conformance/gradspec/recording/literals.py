@@ -5,6 +5,7 @@ from __future__ import annotations
 import base64
 import enum
 import math
+import re
 import zlib
 from typing import Any
 
@@ -32,7 +33,9 @@ def is_plain(value: object) -> bool:
         return abs(value) < LARGEST_SIZE
     if isinstance(value, type):
         return issubclass(value, np.generic | BaseException)
-    return isinstance(value, str | float | np.dtype | None)
+    if isinstance(value, str):  # A name such as `tmp_3` may be another in another process.
+        return not re.search(r"_\d", value)
+    return isinstance(value, float | np.dtype | None)
 
 
 def scalar(value: object) -> str | None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import inspect
 import re
+import string
 import sys
 from collections.abc import Callable, Sequence
 from types import FrameType, ModuleType
@@ -40,7 +41,7 @@ class Recorder:
         module = sys.modules[name]
         if "." not in name:
             for key, value in sorted(vars(module).items(), key=_sized_last):
-                if not (callable(value) or is_plain(value) or isinstance(value, ModuleType)):
+                if not (callable(value) or is_plain(value) or isinstance(value, ModuleType | str)):
                     self._constants[id(value)] = StandIn(self, value, f"{name}.{key}")
         return StandIn(self, module, name)
 
@@ -64,7 +65,7 @@ class Recorder:
         code = f"{owner.code_}.{name}"
         if not is_variable(code.partition(".")[0]):
             real = getattr(owner.real_, name)
-            return real if is_plain(real) else StandIn(self, real, code)
+            return real if is_plain(real) or isinstance(real, str) else StandIn(self, real, code)
         variable = self.journal.let("read", code, hint=name)
         real = self._run(variable, getattr, owner.real_, name)
         if inspect.isroutine(real):
@@ -105,11 +106,8 @@ class Recorder:
         return self.stand_in_for(real, variable, () if converts else met)
 
     def as_array(self, subject: StandIn) -> Any:
-        """The array is real, since NumPy takes no other, and is known by its id from now on."""
         variable = self.journal.let("read", f"numpy.asarray({subject.code_})")
-        array = self._run(variable, np.asarray, subject.real_).view()
-        self.arguments.converted[id(array)] = self._variable(array, variable)
-        return array
+        return self._known_by_id(self._run(variable, np.asarray, subject.real_).view(), variable)
 
     def enter(self, context: StandIn) -> Any:
         variable = self.journal.variable()
@@ -125,7 +123,7 @@ class Recorder:
         own = {key: value for key, value in members.items() if not _is_implicit(key)}
         roles = [*[""] * len(bases), *own]
         codes, reals, _ = self.arguments.write_all([*bases, *own.values()], roles)
-        variable = self.journal.variable(hint=name)
+        variable = self.journal.variable(hint=name.rstrip(string.digits))
         body = [f"\n    {key} = {code}" for key, code in zip(own, codes[len(bases) :], strict=True)]
         heading = f"class {variable}({', '.join(codes[: len(bases)])}):"
         self.journal.line("read", heading + ("".join(body) or " pass"), variable)
@@ -145,6 +143,9 @@ class Recorder:
         if is_plain(real) or id(real) in self._constants:
             self.journal.add("answered", variable)
             return self._constants.get(id(real), real)
+        if isinstance(real, str):
+            self.journal.add("asked", variable)
+            return self._known_by_id("".join(list(real)), variable)
         if type(real) in (list, tuple):
             return self._parts(real, variable, operands)
         if type(real) is dict:
@@ -169,6 +170,11 @@ class Recorder:
     def _variable(self, real: Any, variable: str) -> StandIn:
         self.sources.reals[variable] = real
         return StandIn(self, real, variable)
+
+    def _known_by_id(self, real: Any, variable: str) -> Any:
+        """For text and arrays, in place of which Python and NumPy take no stand-in."""
+        self.arguments.known[id(real)] = self._variable(real, variable)
+        return real
 
     def _run(self, variable: str, function: Callable[..., Any], /, *args: Any, **named: Any) -> Any:
         try:

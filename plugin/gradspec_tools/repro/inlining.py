@@ -37,6 +37,8 @@ class Inliner:
         done: Block = []
         for statement in block:
             self._continue(done, statement)
+            if isinstance(statement, ast.ClassDef):
+                statement.body = [self._as_method(done, member) for member in statement.body]
             while self._pass_whole(done, statement) or self._inline(done, statement, depth):
                 pass
             done.append(statement)
@@ -87,6 +89,17 @@ class Inliner:
                     earlier.id, later.id = second, first
                     self.uses[first] -= 1
                     self.uses[second] = 1
+
+    def _as_method(self, done: Block, member: ast.stmt) -> ast.stmt:
+        """A definition in the class for `forward = staticmethod(f)`."""
+        match member:
+            case ast.Assign([ast.Name(name)], ast.Call(decorator, [ast.Name(function)])):
+                for line in done if self.uses[function] == 1 else ():
+                    if isinstance(line, ast.FunctionDef) and line.name == function:
+                        line.name, line.decorator_list = name, [decorator]
+                        done.remove(line)
+                        return line
+        return member
 
     def _pass_whole(self, done: Block, statement: ast.stmt) -> bool:
         """`f(t)` for `[a, b] = t` and then `f([a, b])`."""

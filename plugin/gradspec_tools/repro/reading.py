@@ -147,6 +147,7 @@ class Recording:
             if frame != TOP and not (body and isinstance(body[-1], ast.Return)):
                 self._ended(frame)
                 body.append(ast.Expr(verbatim(NOT_REACHED)))
+        self.inspected.update(self.notes["asked"])
         for lines in self._lines.values():
             for variable, kind, node in lines:
                 if variable in self.notes["answered"] and isinstance(node, ast.Assign):

@@ -90,7 +90,7 @@ def _paragraphs(module: ast.Module) -> list[str]:
     """The module's lines, with a blank one after each function at the top, and none in it."""
     lines = []
     for statement in ast.fix_missing_locations(module).body:
-        text = re.sub(r"\n\n(?= +(def|class) )", "\n", ast.unparse(statement))
+        text = re.sub(r"\n\n(?= +(def |class |@))", "\n", ast.unparse(statement))
         lines += [text, ""] if isinstance(statement, ast.FunctionDef | ast.ClassDef) else [text]
     return lines
 
