@@ -131,21 +131,21 @@ def verdict(runner: Runner, clean: Interpreter, listed: Result, folder: Path) ->
     """One of a few words, and the details."""
     case, variant = item(listed)
     try:
-        script, result = script_for(runner, case, variant)
+        script = script_for(runner, case, variant, listed)
     except NoScript as reason:
         is_inherent = listed.status == "unsupported" or listed.variant == "ops"
         return "has no script" if is_inherent else "MISSED", str(reason)
     file = folder / f"{case.name}-{variant.name}.py"
     file.write_text(script.text, "utf-8")
     lines = len(variant.program.source.splitlines()), len(script.text.splitlines())
-    details = f"{result.status}; {lines[0]} lines give {lines[1]}"
+    details = f"{script.result.status}; {lines[0]} lines give {lines[1]}"
     if foreign := foreign_imports(script.text, runner.info.engine_packages):
         return "MISSED", f"{details}; it imports {', '.join(foreign)}"
-    if len({each.status == "passed" for each in (listed, result, script.result)}) > 1:
-        return "MISSED", f"{details}; {listed.status} in the run, {script.result.status} recorded"
+    if (listed.status == "passed") != (script.result.status == "passed"):
+        return "MISSED", f"{details}; but it was {listed.status} in the run"
     for _ in range(REPEATS):
         if (trial := clean.run(file)).repeats(script):
-            return "passes" if result.status == "passed" else "reproduces", details
+            return "passes" if listed.status == "passed" else "reproduces", details
     return "MISSED", f"{details}; the script exits with {trial.status}"
 
 

@@ -6,6 +6,7 @@ import argparse
 import textwrap
 from pathlib import Path
 
+from gradspec.harness.judge import check
 from gradspec.harness.runner import Runner, StartupError
 from gradspec.results.records import Result
 from gradspec.suite import find_case
@@ -36,7 +37,8 @@ def run(args: argparse.Namespace) -> int:
     spec = backend_spec(args)
     try:
         with Runner(spec) as runner:
-            script, result = script_for(runner, case, variant)
+            result = check(runner, case, variant)
+            script = script_for(runner, case, variant, result)
     except StartupError as error:
         raise CommandError(str(error)) from None
     except NoScript as error:

@@ -27,6 +27,12 @@ def differs(name, got, dtype, right, **limits):
     return not ((got.dtype.name, got.shape) == (dtype, right.shape) and agree(got, right, **limits))
 """
 
+EXPECTING = """
+try: pass
+except Exception as error: print(f"got {error!r:.300}, RIGHT")
+else: sys.exit("got no error, RIGHT")
+"""
+
 IN_A_CHILD = """
 if "--child" not in sys.argv:
     status = subprocess.run([sys.executable, __file__, "--child"]).returncode
@@ -127,17 +133,15 @@ class Checks:
             yield from (line for line in block if line in self._comparisons)
 
     def _expecting(self, error: str, phase: str, block: Block) -> Block:
-        kind = error.replace("_", " ")
-        [attempt] = statements(
-            f"""
-            try: pass
-            except Exception as error: print(f"got {{error!r:.300}}, right an error: {kind}")
-            else: sys.exit("got no error, right an error: {kind}")
-            """
-        )
-        assert isinstance(attempt, ast.Try)
+        """The calls of a phase in which the engine ought to raise."""
+        is_wrong = any((phase, "raises") == (m.phase, m.subject) for m in self._result.mismatches)
+        right = f"right an error: {error.replace('_', ' ')}"
+        source = EXPECTING.replace("RIGHT", right)
+        if not (is_wrong or self._result.status == "passed"):
+            source = "with contextlib.suppress(Exception): pass"
+        attempt: Any = statements(source)[0]
         attempt.body = block or attempt.body
-        if any((phase, "raises") == (each.phase, each.subject) for each in self._result.mismatches):
+        if is_wrong:
             self.signs = ["got no error"]
             if raised := self._recording.failures.get(phase):
                 self.signs = self._error_signs(phase)

@@ -19,7 +19,7 @@ from gradspec_tools.repro.reading import Recording
 from gradspec_tools.repro.syntax import is_load, loads, name_of
 
 SCOPES = (ast.FunctionDef, ast.Lambda, ast.ClassDef)
-OWN_MODULES = ("faulthandler", "itertools", "os", "subprocess", "sys", *MODULES)
+OWN_MODULES = ("contextlib", "faulthandler", "itertools", "os", "subprocess", "sys", *MODULES)
 RESERVED = {*vars(builtins), *keyword.kwlist, "_"}
 
 

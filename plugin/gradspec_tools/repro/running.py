@@ -8,9 +8,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
 
-from gradspec.case import Case, Variant
+from gradspec.case import Case, Step, Variant
 from gradspec.harness.guard import GuardedGroup
-from gradspec.harness.judge import check, job_for, judge
+from gradspec.harness.judge import job_for, judge
 from gradspec.harness.runner import BackendSpec, Runner
 from gradspec.results.records import Result
 from gradspec.worker.job import Observation, step_phase
@@ -18,25 +18,35 @@ from gradspec_tools.repro.script import Script, write_script
 from gradspec_tools.repro.syntax import NoScript
 
 
-def script_for(runner: Runner, case: Case, variant: Variant) -> tuple[Script, Result]:
-    """The script of an item's steps up to the first that fails, and its result unrecorded."""
+def script_for(runner: Runner, case: Case, variant: Variant, result: Result) -> Script:
+    """The script of an item that had this result, with as few of its steps as fail in that way."""
     if variant.ops:
         raise NoScript("it counts ops, which the adapter reads from the graph and no call gives")
     if not runner.info.engine_packages:
         raise NoScript(f"backend '{runner.spec.name}' does not name its engine_packages()")
-    plain = check(runner, case, variant)
-    if plain.missing:
-        raise NoScript(f"the adapter declines it: {plain.message}")
+    if result.missing:
+        raise NoScript(f"the adapter declines it: {result.message}")
+    for attempt, steps in enumerate(_choices_of_steps(variant, result)):
+        if attempt:
+            runner.retire()  # A failure can leave an engine's process corrupt.
+        shortened = replace(variant, steps=steps)
+        recorded, journal = _record(runner, case, shortened)
+        if recorded.status == result.status:
+            break
+    if recorded.status == "error" != result.status:
+        raise NoScript(f"it raises only while it is recorded: {recorded.message}")
+    return write_script(journal, case, shortened, recorded, runner.spec, runner.info)
+
+
+def _choices_of_steps(variant: Variant, result: Result) -> list[tuple[Step, ...]]:
+    """The step that failed, alone if no state leads up to it, and then with those before it."""
     phases = [step_phase(index) for index in range(len(variant.steps))]
-    if plain.phase in phases:
-        variant = replace(variant, steps=variant.steps[: phases.index(plain.phase) + 1])
-    result, journal = _record(runner, case, variant)
-    if (result.status, result.phase) != (plain.status, plain.phase):
-        runner.retire()  # A failure can leave an engine's process corrupt.
-        result, journal = _record(runner, case, variant)
-    if result.status == "error" != plain.status:
-        raise NoScript(f"it fails only while it is recorded, with {result.message}")
-    return write_script(journal, case, variant, result, runner.spec, runner.info), plain
+    steps = variant.steps
+    if result.phase in phases:
+        steps = steps[: phases.index(result.phase) + 1]
+        if not (variant.program.states or variant.program.readers):
+            return [steps[-1:], steps]
+    return [steps, steps]
 
 
 def _record(runner: Runner, case: Case, variant: Variant) -> tuple[Result, str]:
