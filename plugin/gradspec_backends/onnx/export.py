@@ -10,7 +10,7 @@ import numpy as np
 from onnx import checker, helper
 
 from gradspec import Op, Program, Type, Unsupported, Value, Walker
-from gradspec.adapting import Refusal, translating
+from gradspec.adapting import Refusal, numpy_dtype, translating
 from gradspec_backends.onnx.builder import (
     FUNCTIONS,
     OPSETS,
@@ -76,6 +76,14 @@ class Exporter(Walker):
 
     def lower_constant(self, op: Op) -> Sequence[Symbol]:
         return [self.builder.constant(np.asarray(op.attrs["value"]))]
+
+    def lower_arange(self, op: Op) -> Sequence[Symbol]:
+        """Float literals decide the size as they were written, and `Range` would round them."""
+        (start, stop, step), type = self.get(op.operands), op.result.type
+        if not type.is_float or type.size is None:
+            return [node("Range", start, stop, step)]
+        counts = self.builder.constant(np.arange(type.size).astype(numpy_dtype(type.dtype)))
+        return [start + counts * step]
 
     def lower_array(self, op: Op) -> Sequence[Symbol]:
         self._lengths[op.result] = 0

@@ -94,7 +94,7 @@ _NAMESAKES = {
     "equal": "Equal", "less": "Less", "less_equal": "LessOrEqual",
     "greater": "Greater", "greater_equal": "GreaterOrEqual", "logical_and": "And",
     "logical_or": "Or", "logical_xor": "Xor", "logical_not": "Not", "isnan": "IsNaN",
-    "arange": "Range", "matmul": "MatMul", "relu": "Relu", "sigmoid": "Sigmoid", "gelu": "Gelu",
+    "matmul": "MatMul", "relu": "Relu", "sigmoid": "Sigmoid", "gelu": "Gelu",
     "identity": "Identity", "stop_gradient": "Identity", "opaque": "Identity",
     "array_read": "SequenceAt", "array_length": "SequenceLength",
 }

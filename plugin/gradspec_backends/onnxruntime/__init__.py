@@ -27,6 +27,10 @@ REFUSALS = (Refusal(r"NOT_IMPLEMENTED : (?:.* : )?(.*)", Unsupported, r"\1"),)
 class OnnxRuntime(OnnxBackend):
     version = onnxruntime.__version__
     expectations = Path(__file__).with_name("expectations.yaml")
+    emulated = {  # noqa: RUF012
+        **OnnxBackend.emulated,
+        "dropout": "turns off the optimizer that would remove a Dropout, even in training mode",
+    }
 
     def __init__(self, device: str = "cpu", provider: str | None = None) -> None:
         kind, _, index = device.partition(":")
@@ -50,7 +54,11 @@ class OnnxRuntime(OnnxBackend):
         providers = [(self.provider, self._settings)]
         with translating(REFUSALS):
             session = onnxruntime.InferenceSession(
-                model.SerializeToString(), options, providers, enable_fallback=False
+                model.SerializeToString(),
+                options,
+                providers,
+                enable_fallback=False,
+                disabled_optimizers=["EliminateDropout"],
             )
         if self.provider not in session.get_providers():  # It warns, and would run on the CPU.
             raise RuntimeError(f"{self.provider} did not start")
