@@ -26,6 +26,8 @@ SAMPLES = {
     "paddle": 16,
     "paddle2": 12,
     "onnxruntime": 2,
+    "openvino": 8,
+    "iree": 130,
 }
 """What `--sample` runs: one item in so many, which takes each configuration about half a minute."""
 

@@ -14,6 +14,10 @@ known:
     cases:
       - array_in_half_precision[bf16]
   - status: unsupported
+    reason: Its ONNX front end takes no functions of a model.
+    features: [call]
+    when: {version: "2026.5.1"}
+  - status: unsupported
     reason: Its Dropout is for inference only.
     cases:
       - dropout_draws_a_mask_per_op[f32]
@@ -24,6 +28,9 @@ known:
       - dropout_scales_what_it_keeps[f32]
       - dropout_second_order_uses_the_same_mask[f32]
       - dropout_that_is_certain[f32]
+      - jvp_uses_the_forward_mask[f32]
+      - recompute_keeps_its_mask[f32]
+      - recompute_keeps_the_mask_of_each_trip[f32]
     when: {version: "2026.5.1"}
   - status: unsupported
     reason: It has no sequence type, and converts only some uses of one.
@@ -48,8 +55,10 @@ known:
       - grad_in_branch_through_outer_array[f32]
       - gradient_through_empty_stack[f32]
       - jacobian_by_loop[f32]
+      - jvp_through_array[f32]
       - old_array_stays_readable[f32]
       - parameter_trained_through_array[f32]
+      - recompute_extends_an_array[f32]
       - recurrence_reads_two_slots_back[f32]
       - rows_taken_in_loop[f32]
       - scan_outputs_in_while[f32]
@@ -92,10 +101,13 @@ known:
       - carry_grows_from_empty[f32]: dx in step 1
       - carry_vanishes_and_explodes[f32]: dw in step 1
       - cond_in_loop[f32]: dw in step 1
+      - custom_rule_captures_the_index[f32]: dx in step 1
+      - custom_rule_in_vmap[f32]: dw, dx in step 1
       - delay_line[f32]: dx in step 1
       - each_trip_keeps_its_values[f32]: da, dx in step 1
       - embedding_sparse_of_carried_table[f32]: dstart in step 1
       - flag_on_loop_result_spares_the_trips[f32]: dx in step 1
+      - for_in_custom_rule[f32]: d2 in step 1
       - for_in_for[f32]: dm in step 1
       - for_in_if[f32]: dx in step 1
       - for_in_parallel_do[f32]: dw in step 1
@@ -118,6 +130,9 @@ known:
       - horner_starts_from_constant[f32]: dc, dx in step 1
       - if_in_for[f32]: ddown, dup, dx in step 1
       - inner_gradient_is_not_always_taken[f32]: dx, y in step 1
+      - jvp_of_grad[f32]: hv in step 1
+      - jvp_through_constant_carry[f32]: t in step 1
+      - jvp_through_vmap[f32]: t in step 1
       - leaf_gradient_is_differentiable[f32]: dww, dwx in step 1
       - long_chain_in_loop_body[f32]: dx in step 1
       - loop_captures_array[f32]: dx, dy in step 1
@@ -132,20 +147,41 @@ known:
       - parameter_declared_in_for[f32]: state w in step 1; h, state w in step 2
       - places_branch_on_different_trips[f32]: dw in step 1
       - re_enabled_value_hides_its_sources[f32]: dleaf in step 1
+      - recompute_in_for[f32]: dw, dxs in step 1
+      - recompute_in_vmap[f32]: dw, dx in step 1
       - results_are_seeded_and_feed_each_other[f32]: dx in step 1
+      - rows_are_clipped_before_the_sum[f32]: dx in step 1
+      - rows_fill_their_own_arrays[f32]: dw, dx in step 1
+      - rows_have_different_counts[f32]: dx in step 1
+      - rows_have_sizes_of_their_own[f32]: dx in step 1
+      - rows_make_different_trips[f32]: dw, dx in step 1
+      - rows_share_a_value_in_different_branches[f32]: dw, dx in steps 1-2
+      - rows_take_different_branches[f32]: dx in step 1
+      - rows_take_from_one_table[f32]: state table in step 1
       - second_derivative_respects_stop[f32]: ddx, dx in step 1
       - second_derivative_through_branch_in_loop[f32]: ddx in step 1
       - second_derivative_through_loop_in_branch[f32]: ddx in step 1
       - second_derivative_through_nested_loops[f32]: ddx in step 1
+      - second_derivative_through_vmap[f32]: dw, dww, dxw in step 1
       - second_order_through_loop_in_half_precision: d1, d2 in step 1
       - seed_depends_on_requested_value[f32]: dx in step 1
       - seed_is_fed[f32]: dx in steps 1-2
       - state_carries_recurrence_across_steps[f32]: dw in steps 1-2
       - stop_gradient_on_one_trip[f32]: dw in step 1
       - straight_through_in_loop[f32]: dx in step 1
+      - straight_through_rule_in_loop[f32]: dx in step 1
       - three_hundred_trips_of_for[f32]: dw, dx in step 1
       - two_grads_through_for[f32]: da in step 1
       - two_loops_share_a_capture[f32]: dx in step 1
+      - untaken_branch_of_a_row_spares_a_whole_value[f32]: dw in step 1
+      - vmap_gradient_sums_over_rows[f32]: dw, dx in step 1
+      - vmap_in_branch[f32]: dx in steps 1-2
+      - vmap_in_for[f32]: dx in step 1
+      - vmap_in_parallel_do[f32]: dx in step 1
+      - vmap_in_vmap[f32]: dx, dz in step 1
+      - vmap_maps_a_tensor_that_it_also_sees_whole[f32]: dx in step 1
+      - vmap_result_ignores_the_row[f32]: dw, dx in step 1
+      - vmap_result_off_the_path_needs_no_rule[f32]: dx in step 1
       - while_in_for[f32]: dx in step 1
       - whole_value_starts_a_carry[f32]: dx in step 1
     when: {version: "2026.5.1"}
@@ -154,6 +190,12 @@ known:
     symptom: dx in step 1
     cases:
       - stopped_body_with_live_start[f32]
+    when: {version: "2026.5.1"}
+  - status: wrong
+    reason: In a Loop, ScatterElements writes into a value of the enclosing graph.
+    symptom: dw, dx, y in step 1
+    cases:
+      - rows_update_a_whole_value[f32]
     when: {version: "2026.5.1"}
   - status: error
     reason: A Loop whose body gives back one of its inputs is not converted.
@@ -166,6 +208,7 @@ known:
       - fibonacci_carries
       - index_becomes_a_carry[f32]
       - index_becomes_a_carry_forward[f32]
+      - jvp_through_while[f32]
       - previous_carry_is_kept[f32]
       - swapped_carries[f32]
       - untouched_carry[f32]
@@ -272,9 +315,11 @@ known:
     reason: With AVX2, LayerNormalization of short rows crashes.
     symptom: crashed in step 1
     cases:
+      - jvp_of_network_ops[f32]
       - layer_norm_gradient[f32]
       - layer_norm_gradient[f16]
       - layer_norm_gradient[bf16]
+      - layer_norm_gradient_in_half_precision[f16]
       - layer_norm_of_the_last_axis[f32]
       - layer_norm_of_the_last_axis[f16]
       - layer_norm_of_the_last_axis[bf16]
