@@ -44,14 +44,10 @@ from gradspec.worker.observe import Host, observe
 
 PACKAGE = "gradspec_reference"
 MODULES = (
-    *("autodiff.rules", "autodiff.network_rules", "autodiff.regions", "autodiff.optimizers"),
-    *(
-        "autodiff.expansions",
-        "autodiff.half_precision",
-        "runtime.half_precision",
-        "runtime.tensor_kernels",
-    ),
-    *("runtime.network_kernels", "runtime.container_kernels", "runtime.control"),
+    *("autodiff.rules", "autodiff.network_rules", "autodiff.regions", "autodiff.transforms"),
+    *("autodiff.optimizers", "autodiff.expansions", "autodiff.half_precision"),
+    *("runtime.tensor_kernels", "runtime.network_kernels", "runtime.container_kernels"),
+    *("runtime.control", "runtime.recomputation", "runtime.half_precision"),
 )
 SURVIVORS = Path(__file__).with_name("survivors.yaml")
 GAP = "gap"
