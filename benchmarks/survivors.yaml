@@ -15,6 +15,7 @@ same result:
     - "tensor_kernels._prod_derivative: times(a, shifted(a, 2 ** power)) -> times(shifted(a, 2 ** power), a)"
     - "tensor_kernels._prod_derivative: times(product_before(numbers), product_before(numbers.flip(-1)).flip(-1)) -> times(product_before(numbers.flip(-1)).flip(-1), product_before(numbers))"
     - "tensor_kernels._take_along_axis: torch.broadcast_shapes(_resized(x.shape, axis, 1), indices.shape) -> torch.broadcast_shapes(indices.shape, _resized(x.shape, axis, 1))"
+    - "network_kernels._integer_matmul: torch.broadcast_shapes(a.shape[:-2], b.shape[:-2]) -> torch.broadcast_shapes(b.shape[:-2], a.shape[:-2])"
   "The list has one item, or items that agree in what is read of them.":
     - "regions.reverse_parallel_do: body.forward.infer('dim', part, axis=0)[0] -> body.forward.infer('dim', part, axis=0)[-1]"
     - "regions.reverse_pop: sweep.out.infer('tuple_push', *cotangents)[0] -> sweep.out.infer('tuple_push', *cotangents)[-1]"
@@ -26,6 +27,11 @@ same result:
     - "control._while: condition(*carries, *captures)[0] -> condition(*carries, *captures)[-1]"
     - "control._for: op.regions[0] -> op.regions[-1]"
     - "control._for: op.regions[0] -> op.regions[-1] (2)"
+    - "transforms.RowLoop: sizes[0] -> sizes[-1]"
+    - "transforms.RowLoop: op.operands[0] -> op.operands[-1]"
+    - "transforms.RowLoop: out.append('array', (), [Value(as_kind(row, 'array'))], element=row)[0] -> out.append('array', (), [Value(as_kind(row, 'array'))], element=row)[-1]"
+    - "control._once: regions[0] -> regions[-1]"
+    - "recomputation._popping: op.operands[0] -> op.operands[-1]"
   "The axes are sorted already.":
     - "rules.expanded: sorted(axes) -> axes"
   "A step of a slice is never 0, and an empty range gives an empty slice.":
@@ -38,6 +44,9 @@ same result:
     - "rules.unbroadcast: g.type == x.type and x.type.is_static -> False"
     - "rules._kept: keepdims or not g.type.rank -> keepdims"
     - "tensor_kernels._slice: x[index].flip(flipped) if flipped else x[index] -> x[index].flip(flipped) if True else x[index]"
+    - "rules._updating_value: any(slices) -> slices"
+    - "rules._updating_value: any(slices) -> True"
+    - "tensor_kernels._index_update: value.expand(part[index].shape).flip(flipped) if flipped else value -> value.expand(part[index].shape).flip(flipped) if True else value"
   "An absent bound becomes NaN, which no element is above or below.":
     - "rules._unless_above: unless(g, _above(x, low, high)) if high else g -> unless(g, _above(x, low, high)) if True else g"
     - "rules.ELEMENTWISE['clip']: unless(g, x < low) if low else g -> unless(g, x < low) if True else g"
@@ -75,9 +84,16 @@ same result:
     - "regions.reverse_parallel_do: whole in sweep.active and shard in body.sweep.cotangents -> whole in sweep.active"
     - "regions.reverse_parallel_do: whole in sweep.active and shard in body.sweep.cotangents -> shard in body.sweep.cotangents"
     - "regions.reverse_pop: not slots -> False"
+    - "transforms.reverse_once: result in sweep.cotangents and yielded in sweep.active -> result in sweep.cotangents"
+    - "transforms.reverse_once: result in sweep.cotangents and yielded in sweep.active -> yielded in sweep.active"
+    - "transforms.reverse_once: not seeded -> False"
+    - "transforms.reverse_once: operand in sweep.active and argument in body.sweep.cotangents -> argument in body.sweep.cotangents"
+    - "transforms.reverse_custom_gradient: not any((x in sweep.active for x in inputs)) -> False"
+    - "transforms.reverse_custom_gradient: any((x in sweep.active for x in inputs)) -> (x in sweep.active for x in inputs)"
   "The trips or rows are counted at run time, though they are known before.":
     - "regions.reverse_loop: control and control.trip_count(op) or out.emit('tuple_depth', full) -> out.emit('tuple_depth', full)"
     - "regions.reverse_parallel_do: type.kind == 'stack' or type.shape[0] is not None -> type.kind == 'stack'"
+    - "transforms.RowLoop: out.number(sizes[0], 'i64') if sizes else out.emit('dim', op.operands[0], axis=0) -> out.number(sizes[0], 'i64') if False else out.emit('dim', op.operands[0], axis=0)"
   "Every loop has a control, and every tensor that this op makes has a static shape.":
     - "regions.reverse_loop: control and control.trip_count(op) -> control.trip_count(op)"
     - "container_kernels._zero: size or 0 -> size"
@@ -104,6 +120,7 @@ same result:
     - "container_kernels.CONTAINERS['tuple_depth']: host_scalar(sum((1 for _ in frames(stack)))) -> sum((1 for _ in frames(stack)))"
     - "container_kernels.CONTAINERS['rows']: indices.long() -> indices"
     - "control._for: int(carries.pop(0)) -> carries.pop(0)"
+    - "tensor_kernels._index_update: int(position) -> position"
   "The input is padded here, where torch would have padded it alike.":
     - "network_kernels._widened: all((2 * pad <= size for pad, size in zip(padding, kernel, strict=True))) -> False"
     - "network_kernels._widened: 2 * pad <= size -> 2 * pad < size"
@@ -125,6 +142,26 @@ same result:
     - "container_kernels._tuple_pop: kernel(stack)[0] -> kernel(stack)[-1]"
   "It spoils the program for a second compilation, and no result of the first.":
     - "expansions._batch_norm: dict(op.attrs) -> op.attrs"
+  "On a vector, the changed axis is the same axis.":
+    - "rules._boolean_mask: axis=0 -> axis=-1"
+    - "network_kernels._integer_matmul: -1 -> 1"
+  "Only the name of the backward changes.":
+    - "transforms.reverse_once: op.name == 'call' -> False"
+    - "transforms.reverse_once: op.attrs['function'].partition('.') -> op.attrs['function']"
+    - "transforms.reverse_once: op.attrs['function'].partition('.')[0] -> op.attrs['function'].partition('.')[1]"
+    - "transforms.reverse_once: op.attrs['function'].partition('.')[0] -> op.attrs['function'].partition('.')[-1]"
+  "Over no axes the operand is the result, and nothing writes over it.":
+    - "tensor_kernels._axis_by_axis: _reduction(kernel) -> kernel"
+  "Equal elements give the same sorted values in any order.":
+    - "tensor_kernels.MOVEMENT['sort']: stable=True -> stable=False"
+  "Outside a second run, an effect that goes through the record just runs.":
+    - "recomputation._observing: op not in context.plan.replayed -> False"
+    - "recomputation._writing: op not in context.plan.replayed -> False"
+  "A deferred stack is never absent, since its block has run before it is popped.":
+    - "recomputation._popping: pop(make and make()) -> make and make()"
+    - "recomputation._popping: make and make() -> make()"
+  "Integers take the reference's own matmul on the CPU too.":
+    - "network_kernels._matmul: a.is_cpu or a.is_floating_point() -> a.is_floating_point()"
 
 left open:
   "The derivatives of `pow(0, 0)`, and of a negative power of 0.":
@@ -159,6 +196,7 @@ left open:
     - "container_kernels._position: not 0 <= index < array.count + appending -> False"
     - "container_kernels._position: 0 <= index < array.count + appending -> 0 <= index <= array.count + appending"
     - "container_kernels._position: 0 <= index < array.count + appending -> -1 <= index < array.count + appending"
+    - "network_kernels._integer_matmul: a.shape[-1] != b.shape[-2] -> False"
 
 not on one CPU:
   "It acts only on another device.":
@@ -166,6 +204,7 @@ not on one CPU:
     - "network_kernels._conv2d_grad: :1 -> :0"
     - "container_kernels._arange: (start + steps * step).to(TORCH_DTYPES[type.dtype]).to(context.device) -> (start + steps * step).to(TORCH_DTYPES[type.dtype])"
     - "container_kernels.PREPARED['to_device']: partial(scalar_to_device, device=context.device) -> scalar_to_device"
+    - "network_kernels._matmul: a.is_cpu or a.is_floating_point() -> True"
   "It acts only on several ranks.":
     - "network_kernels._dropout_mask: op in context.plan.shared_masks -> op not in context.plan.shared_masks"
     - "network_kernels._dropout_mask: op in context.plan.shared_masks -> True"

@@ -22,18 +22,19 @@ matmul_of_integer_batches_and_vectors:
   dtypes: [f32]
   program: |
     a = data(i64[2, 1, 2, 3])
-    b = data(i64[2, 3, 1])
+    b = data(i64[2, 3, 2])
     v = data(i64[3])
     batches, right, left = a @ b, a @ v, v @ b
   steps:
     - feed:
         a: [[[[1, 2, 3], [4, 5, 6]]], [[[0, -1, 2], [7, 1, -3]]]]
-        b: [[[1], [0], [2]], [[-1], [3], [1]]]
+        b: [[[1, 4], [0, -2], [2, 1]], [[-1, 0], [3, 5], [1, 2]]]
         v: [2, -1, 5]
       fetch:
-        batches: [[[[7], [16]], [[8], [17]]], [[[4], [1]], [[-1], [-7]]]]
+        batches: [[[[7, 3], [16, 12]], [[8, 16], [17, 37]]],
+                  [[[4, 4], [1, 23]], [[-1, -1], [-7, -1]]]]
         right: [[[15, 33]], [[11, -2]]]
-        left: [[12], [0]]
+        left: [[12, 15], [0, 5]]
 
 pow_gradient_of_exponent_at_base_zero:
   about: Zero to any positive power is zero, so the exponent's gradient is 0 there.

@@ -368,3 +368,33 @@ short_spellings:
   steps:
     - feed: {x: [[1, 2, 3], [4, 5, 6]]}
       fetch: {y: [[9, 13, 17], [12, 17, 22], [15, 21, 27]], total: 9, dx: [[18, 18, 18], [9, 9, 9]]}
+
+update_gradient_at_indices_and_slices:
+  about: A value gets the seeds at two indices around a slice, and a row is not reversed with the rows.
+  rules: [index.update, index.update-gradient]
+  since: 2
+  dtypes: [f32]
+  program: |
+    v = data(float[2])
+    row = data(float[2])
+    i = data(i64)
+    y = zeros([2, 3, 2])
+    y[i, 1:, 0] = v
+    y[0, ::-2] = row
+    dv, drow = grad(y, [v, row], seeds=reshape(arange(12.0), [2, 3, 2]))
+  steps:
+    - feed: {v: [1, 2], row: [3, 4], i: 1}
+      fetch: {y: [[[3, 4], [0, 0], [3, 4]], [[0, 0], [1, 0], [2, 0]]], dv: [8, 10], drow: [4, 6]}
+
+long_sort_is_stable:
+  about: Equal elements keep their order in a vector that is too long for an insertion sort.
+  rules: [sort.order]
+  since: 2
+  dtypes: [f32]
+  program: |
+    n = data(i64)
+    order = argsort(astype(arange(2000) % n, float))
+    ranks = order % n * 2000 + order
+    stable = all(ranks[1:] > ranks[:-1])
+  steps:
+    - {feed: {n: 3}, fetch: {stable: true}}
