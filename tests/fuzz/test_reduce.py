@@ -2,10 +2,15 @@
 
 import textwrap
 
+import numpy as np
 import pytest
 
 from gradspec.casefile import load_file
+from gradspec.harness.runner import BackendSpec, Runner
+from gradspec.results.records import Difference
 from gradspec_cli.main import main
+from gradspec_tools.fuzz.sample import Sample, SampleStep
+from gradspec_tools.reduce.locating import Locator
 
 MISCHIEF = """
 import torch
@@ -24,6 +29,7 @@ class Engine(Eager):
     def compile(self, program):
         return Executable(program, 0)
 """
+NO_DERIVATIVE = "lambda x: x + (x.expm1() - x).detach()"
 MODEL = """
     x = data(float[None, 4], ragged=True)
     w = parameter(float[4, 4], init=normal(0))
@@ -60,7 +66,7 @@ def reduce(tmp_path, capsys):
     ("kernel", "culprit", "lines"),
     [
         ("torch.exp", ", from expm1", 2),
-        ("lambda x: x + (x.expm1() - x).detach()", ", from the backward of expm1", 3),
+        (NO_DERIVATIVE, ", from the backward of expm1", 3),
     ],
 )
 def test_a_model_shrinks_to_its_faulty_op_which_is_named(reduce, kernel, culprit, lines):
@@ -71,6 +77,15 @@ def test_a_model_shrinks_to_its_faulty_op_which_is_named(reduce, kernel, culprit
     number = next(k for k, line in enumerate(out.read_text().splitlines(), 1) if "expm1(" in line)
     assert f"{out}:{number}: " in text
     assert main(["verify", str(out)]) == 0
+
+
+def test_a_wrong_tangent_is_traced_to_its_op(tmp_path):
+    (tmp_path / "engine.py").write_text(MISCHIEF.format(op="expm1", kernel=NO_DERIVATIVE))
+    source = "x = data(float)\na = sin(x)\nb = expm1(a)\nt = jvp(b * b, x, 1)"
+    job = Sample(source, "f64", (SampleStep({"x": np.array(0.5)}, ("t",)),)).job
+    wrong = Difference(phase="step 1", subject="fetch t", summary="", expected="", actual="")
+    with Runner(BackendSpec(f"{tmp_path}/engine.py:Engine", isolation="none")) as backend:
+        assert Locator(backend, job, None).culprit(wrong)[:2] == ("the tangent of b, from expm1", 3)
 
 
 def test_an_error_shrinks_too(reduce):

@@ -104,7 +104,8 @@ def bypass_values(source: TypedTree) -> Iterator[Changes]:
                 readers += [later.value] if isinstance(later, ast.Assign) else []
                 break
             readers.append(later)
-        yield from ({node: [], **renaming(readers, {name: other})} for other in stand_ins)
+        for other in stand_ins:
+            yield {node: [], **renaming(readers, {name: other})}
 
 
 def drop_items(source: TypedTree) -> Iterator[Changes]:

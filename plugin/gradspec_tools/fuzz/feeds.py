@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -57,7 +57,7 @@ def smaller_sizes(source: TypedTree) -> Iterator[Changes]:
     sizes = {size for type in source.types.values() for size in type.shape if size}
     for size in sorted(sizes, reverse=True):
         for smaller in (n for n in dict.fromkeys([1, 2, size // 2]) if 0 < n < size):
-            changes: dict[ast.AST, ast.AST | list[ast.AST]] = {}
+            changes: dict[ast.AST, ast.AST | Sequence[ast.AST]] = {}
             for node in ast.walk(source.tree):
                 if isinstance(node, ast.Constant) and type(node.value) is int:
                     changes |= {node: ast.Constant(smaller)} if node.value == size else {}

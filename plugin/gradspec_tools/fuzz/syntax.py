@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 import copy
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from typing import TypeAlias, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 from gradspec.ir.graph import Value
 from gradspec.ir.table import SIGNATURES
@@ -16,7 +16,7 @@ from gradspec.language.terms import Term
 from gradspec_tools.fuzz.sample import Sample
 
 Node = TypeVar("Node", bound=ast.AST)
-Changes: TypeAlias = Mapping[ast.AST, ast.AST | Sequence[ast.AST]]
+Changes: TypeAlias = Mapping[Any, ast.AST | Sequence[ast.AST]]
 """What takes the place of some nodes. A node of a list may give way to several, or to none."""
 
 EFFECTS = frozenset(

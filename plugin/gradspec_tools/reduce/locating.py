@@ -49,29 +49,25 @@ class Locator:
         program = self.job.program
         makers = {value: op for op in program.body.ops for value in op.results}
         computed = [v for v, op in makers.items() if op.name != "constant" and _is_tensor(v)]
-        found = self._first_wrong(computed, lambda values: (program, values))
         kind, _, name = difference.subject.partition(" ")
-        if found:
-            value, difference = found
-            op = makers[value]
-        else:
-            value = program.outputs[name] if kind == "fetch" else program.states[name].handle
-        if value.type.kind == "state" or (found and op.name == "read_state"):
-            value = value if value.type.kind == "state" else op.operands[0]
-            writers = (op for op in program.body.ops if value in self._writes(op))
-            op, is_certain = next(writers, None), True
-        else:
-            op, is_certain = makers.get(value), found is not None
+        checked = program.outputs[name] if kind == "fetch" else program.states[name].handle
+        found = self._first_wrong(computed, lambda values: (program, values))
+        value, difference = found or (checked, difference)
+        op = makers.get(value)
+        if op and op.name == "read_state":
+            (value,) = op.operands
+        is_state = value.type.kind == "state"
+        if is_state:  # No value before it was wrong, so its write is.
+            writers = (
+                w for w in program.body.ops if value in written_states([w], program.signatures)
+            )
+            op = next(writers, None)
         if op is None:
-            return Culprit(f"{name}, which no op computes", 0, difference, is_certain)
+            return Culprit(f"{value.name or name}, which no op computes", 0, difference, True)
         if program.signatures[op.name].requests_gradient and (inner := self._in_gradient(op)):
             return inner
-        return Culprit(
-            f"{value.name or 'a value'}, from {op.name}", op.line, difference, is_certain
-        )
-
-    def _writes(self, op: Op) -> list[Value]:
-        return written_states([op], self.job.program.signatures)
+        what = f"{value.name or 'a value'}, from {op.name}"
+        return Culprit(what, op.line, difference, is_certain=is_state or found is not None)
 
     def _in_gradient(self, op: Op) -> Culprit | None:
         """Reverse mode meets the last value first, and forward mode the first."""
