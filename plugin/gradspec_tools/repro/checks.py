@@ -47,37 +47,56 @@ class Checks:
         self._recording, self._case, self._result = recording, case, result
         self._steps = {step_phase(k): step for k, step in enumerate(variant.steps or [Step()])}
         self._comparisons: Block = []
+        self._has_several = False
         self.signs: list[str] = []
         """What the script prints if it fails as the item does."""
 
     def add_comparisons(self) -> None:
         """They come before pruning, since they use the outputs."""
         wrong = {(each.phase, each.subject) for each in self._result.mismatches}
-        for phase, step in self._steps.items():
-            for kind, values in (("fetch", step.fetch), ("state", step.state)):
-                for name, expected in values.items():
-                    key = phase, f"{kind} {name}"
-                    is_chosen = key in wrong or self._result.status == "passed"
-                    if is_chosen and key in self._recording.outputs:
-                        self._compare(phase, name, self._recording.outputs[key], expected)
+        chosen = [
+            (phase, name, self._recording.outputs[key], expected)
+            for phase, step in self._steps.items()
+            for kind, values in (("fetch", step.fetch), ("state", step.state))
+            for name, expected in values.items()
+            if (key := (phase, f"{kind} {name}")) in self._recording.outputs
+            if key in wrong or self._result.status == "passed"
+        ]
+        self._has_several = len(chosen) > 1
+        for phase, name, output, expected in chosen:
+            title = name if len(self._steps) == 1 else f"{name} in {phase}"
+            lines = self._comparison(title, self._got(phase, name, output), expected)
+            self._recording.phases[phase] += lines
+            self._comparisons += lines
+            self.signs = [f"{title}: got "]
 
-    def _compare(self, phase: str, name: str, got: ast.expr, expected: Expected) -> None:
-        block = self._recording.phases[phase]
-        got = self._converted(block, got)
+    def _got(self, phase: str, name: str, output: ast.expr) -> str:
+        got = self._converted(self._recording.phases[phase], output)
         if not loads(got) and self._result.status != "passed" and not self._recording.is_guarded:
             raise NoScript(f"the adapter gives a value for '{name}' that is not its engine's")
         for variable in loads(got)[:1]:
             self._recording.notes["name"].setdefault(variable, [name])
-        title = name if len(self._steps) == 1 else f"{name} in {phase}"
-        words = [repr(title), ast.unparse(got), repr(NUMPY_NAMES[expected.dtype]), _right(expected)]
+        return ast.unparse(got)
+
+    def _comparison(self, title: str, got: str, expected: Expected) -> Block:
+        dtype, right, limits = NUMPY_NAMES[expected.dtype], _right(expected), ""
         if expected.dtype in DEFAULT_TOLERANCES:
             rtol, atol = self._case.tolerance or DEFAULT_TOLERANCES[expected.dtype]
-            words += [f"rtol={rtol}", f"atol={atol}"]
-            words += ["equal_nan=True"] if np.isnan(expected.value).any() else []
-        assign = "|=" if self._comparisons else "="
-        block += statements(f"wrong {assign} differs({', '.join(words)})")
-        self._comparisons.append(block[-1])
-        self.signs = [f"{title}: got "]
+            limits = f", rtol={rtol}, atol={atol}"
+            limits += ", equal_nan=True" if np.isnan(expected.value).any() else ""
+        if self._has_several:
+            assign = "|=" if self._comparisons else "="
+            return statements(
+                f"wrong {assign} differs({title!r}, {got}, {dtype!r}, {right}{limits})"
+            )
+        agree = f"numpy.allclose(got, right{limits})" if limits else "(got == right).all()"
+        return statements(
+            f"""
+            got, right = numpy.asarray({got}), numpy.asarray({right})
+            print({f"{title}: got"!r}, f"{{got.dtype}} {{got.tolist()}}, right {dtype} {{right.tolist()}}")
+            wrong = not (got.dtype.name == {dtype!r} and got.shape == right.shape and {agree})
+            """
+        )
 
     def _converted(self, block: Block, got: ast.expr) -> ast.expr:
         """An output's expression, with the conversions to NumPy that led to it written in."""
@@ -97,15 +116,13 @@ class Checks:
     def body(self, timeout: float) -> Block:
         """The phases one after the other, with all that makes the exit status."""
         body = [*self._opening(timeout), *self._phases()]
-        if self._comparisons == body[-1:] != []:
-            only: Any = body.pop()
-            return [
-                *statements(DIFFERS),
-                *body,
-                *statements(f"sys.exit({ast.unparse(only.value)})"),
-            ]
         if self._comparisons:
-            return [*statements(DIFFERS), *body, *statements("sys.exit(wrong)")]
+            if self._has_several:
+                return [*statements(DIFFERS), *body, *statements("sys.exit(wrong)")]
+            verdict: Any = self._comparisons[-1]
+            if body[-1] is verdict:
+                return [*body[:-1], *statements(f"sys.exit({ast.unparse(verdict.value)})")]
+            return [*body, *statements("sys.exit(wrong)")]
         if self._result.status in ("error", "unsupported"):
             self.signs = self._error_signs(self._result.phase or COMPILE)
         return [*body, *statements("print('The engine ran to the end.')")]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import re
 from collections import Counter
 from collections.abc import Iterator
 from typing import Any
@@ -11,15 +12,19 @@ from gradspec_tools.repro import syntax
 from gradspec_tools.repro.reading import Recording
 from gradspec_tools.repro.syntax import Block, is_load, loads, name_of, targets
 
-WIDTH = 96
+WIDTH = 116
 """It leaves room for names that are longer than their variables."""
 
 COMPUTATIONS = (ast.Call, ast.BinOp, ast.UnaryOp, ast.Compare, ast.Subscript)
+
+DESCRIPTIONS = re.compile(r"[\w.]+(Shape|Spec)")
+"""The classes that only describe a tensor, such as `TensorShape`."""
 
 
 class Inliner:
     def __init__(self, recording: Recording) -> None:
         self.recording = recording
+        _multiply_lists(recording.module)
         self.uses = Counter(loads(recording.module))
 
     def block(self, block: Block, depth: int = 0, contexts: tuple[str, ...] = ()) -> None:
@@ -167,6 +172,16 @@ class Inliner:
         return statement
 
 
+def _multiply_lists(module: ast.Module) -> None:
+    """`[a] * 4` for `[a, a, a, a]`."""
+    for node in list(ast.walk(module)):
+        match node:
+            case ast.List([ast.Name(name) as first, _, _, _, *_], ast.Load()):
+                if set(_parts(node)) == {name}:
+                    one, count = ast.List([first], ast.Load()), ast.Constant(len(node.elts))
+                    syntax.replace(module, node, ast.BinOp(one, ast.Mult(), count))
+
+
 def _context(item: ast.withitem) -> str:
     return ast.unparse(item.context_expr)
 
@@ -204,6 +219,8 @@ def _computes(node: ast.AST) -> bool:
     """Whether it may run the engine. An expression of NumPy's and literals alone does not."""
     if isinstance(node, ast.ListComp | ast.GeneratorExp | ast.IfExp | ast.BoolOp):
         return True
+    if isinstance(node, ast.Call) and DESCRIPTIONS.fullmatch(ast.unparse(node.func)):
+        return False
     names = {name_of(part) for part in ast.walk(node)} if isinstance(node, COMPUTATIONS) else set()
     return not names <= {"", "np", "slice"}
 

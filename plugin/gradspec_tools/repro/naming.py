@@ -20,7 +20,7 @@ from gradspec_tools.repro.syntax import is_load, loads, name_of
 
 SCOPES = (ast.FunctionDef, ast.Lambda, ast.ClassDef)
 OWN_MODULES = ("contextlib", "faulthandler", "itertools", "os", "subprocess", "sys", *MODULES)
-RESERVED = {*vars(builtins), *keyword.kwlist, "_"}
+RESERVED = {*vars(builtins), *keyword.kwlist, "_", "error"}
 
 
 class Imports(ast.NodeTransformer):

@@ -70,7 +70,7 @@ def write_script(
     _spell_out(module)
 
     standard, others = imports.lines()
-    parts = [[_heading(result, spec, info), *standard], settings, others, _paragraphs(module)]
+    parts = [[_heading(result, spec, info), *standard, *settings], others, _paragraphs(module)]
     text = "\n\n".join("\n".join(part) for part in parts if part)
     return Script(f"{text}\n", result, tuple(checks.signs))
 
@@ -82,7 +82,7 @@ def _heading(result: Result, spec: BackendSpec, info: BackendInfo) -> str:
         f"{spec.name.rpartition(':')[2]} {info.version} ({setting}), NumPy {info.numpy}. "
         f"Exits with 1 {FAULTS[result.status]}.",
     ]
-    text = "\n".join(textwrap.fill(one_line(line), 100) for line in lines)
+    text = "\n".join(textwrap.fill(one_line(line), 120) for line in lines)
     return '"""' + text.replace("\\", "\\\\").replace('"', '\\"') + '"""'
 
 
@@ -96,7 +96,7 @@ def _paragraphs(module: ast.Module) -> list[str]:
 
 
 def _spell_out(module: ast.Module) -> None:
-    """Write slices, repeated elements and a model's text as people do."""
+    """Write slices and a model's text as people do."""
     for node in list(ast.walk(module)):
         match node:
             case ast.Subscript(_, index):
@@ -105,10 +105,6 @@ def _spell_out(module: ast.Module) -> None:
                     if isinstance(part, ast.Call) and syntax.name_of(part.func) == "slice":
                         bounds = [None if ast.unparse(b) == "None" else b for b in part.args]
                         syntax.replace(node, part, ast.Slice(*bounds) if bounds[2:] else part)
-            case ast.List([ast.Name(name) as first, _, _, _, *_], ast.Load()):
-                if {syntax.name_of(part) for part in node.elts} == {name}:
-                    one, count = ast.List([first], ast.Load()), ast.Constant(len(node.elts))
-                    syntax.replace(module, node, ast.BinOp(one, ast.Mult(), count))
             case ast.Assign(_, ast.Constant(str(text))) if re.fullmatch(r"[\n -~]*\n", text):
                 escaped = text.replace("\\", "\\\\").replace('"""', '\\"' * 3)
                 node.value = syntax.verbatim(f'"""\\\n{escaped}"""')
