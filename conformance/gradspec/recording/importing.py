@@ -6,6 +6,7 @@ import ast
 import builtins
 import importlib
 import importlib.util
+import os
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from functools import reduce
@@ -60,6 +61,9 @@ class Importer:
             return SharedModule(self._recorder, name)
         if name == "importlib":
             return SimpleNamespace(**vars(importlib) | {"import_module": self._import_module})
+        if name == "os":
+            environ = StandIn(self._recorder, os.environ, "os.environ")
+            return SimpleNamespace(**vars(os) | {"environ": environ})
         return sys.modules[name]
 
     def _import_module(self, name: str) -> Any:
