@@ -2,8 +2,9 @@
 
     python tools/check_repros.py build/results/jax.json --python .venvs/jax/bin/python
 
-It takes the smallest example of each cause, each failing case that a page of docs/engines names,
-and a sample of the passing items. The scripts run where gradspec cannot be imported.
+It takes the smallest example of each cause, as the bundled expectations group them, each failing
+case that the backend's page in docs/engines names, and a sample of the passing items. The scripts
+run where gradspec cannot be imported.
 """
 
 from __future__ import annotations
@@ -24,10 +25,12 @@ from generated import DOCS
 
 from gradspec.case import Case, Variant
 from gradspec.casefile import case_files, load_file
+from gradspec.expectations.file import ExpectationsFile
+from gradspec.expectations.gate import Gate
 from gradspec.harness.guard import GuardedGroup
 from gradspec.harness.runner import BackendSpec, Runner
 from gradspec.results.causes import causes
-from gradspec.results.records import Result, Run, read_results
+from gradspec.results.records import Result, read_results
 from gradspec.suite import suite_root
 from gradspec_tools.repro.running import Trial, script_for
 from gradspec_tools.repro.syntax import NoScript
@@ -81,23 +84,30 @@ class Interpreter:
         return Trial(status, Path(f"{script}.log").read_text(errors="replace"))
 
 
-def chosen(run: Run, passing: int, most_lines: int) -> Iterator[Result]:
-    failures = [result for result in run.results if result.status != "passed"]
+def failing_examples(results: Sequence[Result], page: Path) -> Iterator[Result]:
+    failures = [result for result in results if result.status != "passed"]
     examples = [
         next((result for result in cause.results if result.variant != "ops"), cause.example)
-        for cause in causes(failures, among=run.results)
+        for cause in causes(failures, among=results)
     ]
     yield from examples
-    page = DOCS / "engines" / f"{run.backend.name}.md"
     named = set(re.findall(r"`(\w+)", page.read_text("utf-8") if page.exists() else ""))
     named -= {example.name for example in examples}
     for result in failures:
         if result.name in named and result.variant != "ops":
             named.remove(result.name)
             yield result
-    passes = [r for r in run.results if r.status == "passed" and r.variant != "ops"]
-    passes = [result for result in passes if len(result.program.splitlines()) <= most_lines]
-    yield from sorted(passes, key=lambda r: hashlib.sha256(r.id.encode()).digest())[:passing]
+
+
+def passing_sample(results: Sequence[Result], most_lines: int) -> list[Result]:
+    """In an order that is random, and always the same."""
+    passes = [
+        result
+        for result in results
+        if result.status == "passed" and result.variant != "ops" and not result.tolerance
+        if len(result.program.splitlines()) <= most_lines
+    ]
+    return sorted(passes, key=lambda result: hashlib.sha256(result.id.encode()).digest())
 
 
 @cache
@@ -151,7 +161,7 @@ def verdict(runner: Runner, clean: Interpreter, listed: Result, folder: Path) ->
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("results", type=Path)
+    parser.add_argument("results", type=Path, nargs="+", help="of one backend; the later ones win")
     parser.add_argument("--python", default=sys.executable, help="the engine's interpreter")
     parser.add_argument("--passing", type=int, default=10, help="how many passing items to try")
     parser.add_argument("--lines", type=int, default=100, help="the most that those may have")
@@ -159,16 +169,24 @@ def main() -> int:
     parser.add_argument("--only", default="", help="a regular expression for the items' ids")
     parser.add_argument("--out", type=Path, default=Path("build/repros"), help="for the scripts")
     args = parser.parse_args()
-    run = read_results(args.results)
-    folder = (args.out / args.results.stem).absolute()
+    runs = [read_results(path) for path in args.results]
+    folder = (args.out / args.results[0].stem).absolute()
     folder.mkdir(parents=True, exist_ok=True)
-    backend, counts = run.backend, Counter[str]()
+    backend, counts = runs[0].backend, Counter[str]()
     spec = BackendSpec(
         backend.name, args.python, backend.requested_device, backend.options, args.timeout
     )
     with Runner(spec) as runner:
+        bundled = Path(str(runner.info.expectations))
+        gate = Gate(ExpectationsFile.parse(bundled.read_text("utf-8"), bundled), backend)
+        latest = {(each.name, each.variant): each for run in runs for each in run.results}
+        results = [gate.apply(each) for each in latest.values() if each.name in homes()]
+        for reason in {entry.reason for entry in gate.known} - {each.known for each in results}:
+            counts["not in the run"] += 1
+            print(f"not in the run: {reason}")
         clean = Interpreter(args.python, runner.info.engine_packages)
-        for result in chosen(run, args.passing, args.lines):
+        examples = failing_examples(results, DOCS / "engines" / f"{backend.name}.md")
+        for result in (*examples, *passing_sample(results, args.lines)[: args.passing]):
             if re.search(args.only, result.id):
                 word, details = verdict(runner, clean, result, folder)
                 counts[word] += 1

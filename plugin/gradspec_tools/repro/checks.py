@@ -90,10 +90,11 @@ class Checks:
                 f"wrong {assign} differs({title!r}, {got}, {dtype!r}, {right}{limits})"
             )
         agree = f"numpy.allclose(got, right{limits})" if limits else "(got == right).all()"
+        values = f"{{got.dtype}} {{got.tolist()}}, right {dtype} {{right.tolist()}}"
         return statements(
             f"""
             got, right = numpy.asarray({got}), numpy.asarray({right})
-            print({f"{title}: got"!r}, f"{{got.dtype}} {{got.tolist()}}, right {dtype} {{right.tolist()}}")
+            print({f"{title}: got"!r}, f"{values}")
             wrong = not (got.dtype.name == {dtype!r} and got.shape == right.shape and {agree})
             """
         )
@@ -120,7 +121,7 @@ class Checks:
             if self._has_several:
                 return [*statements(DIFFERS), *body, *statements("sys.exit(wrong)")]
             verdict: Any = self._comparisons[-1]
-            if body[-1] is verdict:
+            if body[-1] == self._comparisons[-1]:
                 return [*body[:-1], *statements(f"sys.exit({ast.unparse(verdict.value)})")]
             return [*body, *statements("sys.exit(wrong)")]
         if self._result.status in ("error", "unsupported"):
