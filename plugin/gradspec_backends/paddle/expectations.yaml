@@ -95,12 +95,15 @@ known:
     status: unsupported
     cases:
       - cross_entropy_second_order
+      - custom_rule_in_custom_rule
       - embedding_sparse_second_order
       - log1p_gradient
       - log_softmax_gradient
       - max_pool2d_gradient_is_linear_in_its_seed
       - max_pool2d_second_order
       - second_derivative_through_array_stack
+      - second_order_differentiates_the_rule
+      - second_order_through_the_seed_of_a_rule
 
   - reason: Paddle writes an array in place, and has no copy that passes a gradient.
     status: unsupported
@@ -131,6 +134,11 @@ known:
       - expm1_gradient_in_the_tail: ratio in step 1
 
   # Paddle 3.3.1, in every mode
+
+  - reason: Paddle has no gradient rule for the gradient of one of these ops.
+    when: {version: 3.3.1}
+    status: unsupported
+    cases: [jvp_in_while, jvp_through_array]
 
   - reason: A branch's result shares the buffer of the outer value that it yields.
     when: {version: 3.3.1}
@@ -195,6 +203,13 @@ known:
     symptom: "*"
     cases: [grad_in_branch_through_outer_array, inner_grad_does_not_repeat_outer_write]
 
+  - reason: Differentiating a gradient that was taken in a branch misses a term.
+    when: {version: 3.3.1}
+    status: wrong
+    cases:
+      - grad_in_nested_cond: ddx in step 1; ddx, dx in steps 2-3
+      - inner_gradient_of_places_is_not_always_taken: dx in step 1
+
   - reason: In a region that computes nothing itself, the gradient of an outer value is None.
     when: {version: 3.3.1}
     status: wrong
@@ -216,6 +231,12 @@ known:
       - grad_under_while_in_parallel_do
       - gradient_through_descent: drate, dx, v in step 1
       - helper_takes_gradient: h in step 1
+
+  - reason: The backward of a loop inside a region loses the gradient, or the values that it saved.
+    when: {version: 3.3.1}
+    status: error
+    symptom: "RuntimeError: *"
+    cases: [inner_loop_sums_its_carry, while_in_if]
 
   - reason: Two results of a region that are one value share a buffer and a gradient.
     when: {version: 3.3.1}
@@ -240,7 +261,7 @@ known:
     when: {version: 3.3.1}
     status: wrong
     cases:
-      - batch_norm_gradient_in_inference: dscale, dx in step 1
+      - batch_norm_gradient_in_inference: dscale*
 
   - reason: no_grad_set does not cut a target that is itself the requested value.
     when: {version: 3.3.1}
@@ -278,7 +299,6 @@ known:
       - call_and_recompute_in_custom_body_and_rule
       - cross_entropy_third_derivative
       - cumulative_sum_gradient
-      - custom_rule_in_custom_rule
       - dropout_second_order_uses_the_same_mask
       - exp_second_order
       - expm1_gradient
@@ -306,8 +326,6 @@ known:
       - prod_third_derivative
       - second_derivative_through_overwritten_slot
       - second_derivative_through_update
-      - second_order_differentiates_the_rule
-      - second_order_through_the_seed_of_a_rule
       - sequence_sum_second_order
       - smooth_l1_second_order
       - softmax_second_order
@@ -403,11 +421,6 @@ known:
       - relu_values: y in step 1
 
   # The static graph of Paddle 3.3.1
-
-  - reason: Paddle has no gradient rule for the gradient of one of these ops.
-    when: {version: 3.3.1, options: {mode: static}}
-    status: unsupported
-    cases: [jvp_in_while, jvp_through_array]
 
   - reason: A PyLayer that saves a tensor cannot be differentiated inside a loop.
     when: {version: 3.3.1, options: {mode: static}}
@@ -514,6 +527,12 @@ known:
     cases:
       - update_spares_a_saved_value: dx in step 1
 
+  - reason: An integer matmul does not broadcast its batches, and crashes in some runs.
+    when: {version: 3.3.1, options: {mode: static}}
+    status: [wrong, error, crashed]
+    symptom: "*"
+    cases: [matmul_of_integer_batches_and_vectors]
+
   - reason: Building a loop that swaps its carries, or overwrites one unread, aborts the process.
     when: {version: 3.3.1, options: {mode: static}}
     status: crashed
@@ -523,13 +542,6 @@ known:
       - carries_swapped_by_while
       - overwritten_carry_without_trips
       - swapped_carries
-
-  - reason: Differentiating a gradient that was taken in a branch misses a term.
-    when: {version: 3.3.1, options: {mode: static}}
-    status: wrong
-    cases:
-      - grad_in_nested_cond: ddx in step 1; ddx, dx in steps 2-3
-      - inner_gradient_of_places_is_not_always_taken: dx in step 1
 
   - reason: Gradients through an array that a loop writes are lost or miscounted.
     when: {version: 3.3.1, options: {mode: static}}
@@ -562,8 +574,8 @@ known:
   - reason: In rare runs, batch_norm's backward reads the statistics after a branch has moved them.
     when: {version: 3.3.1, options: {mode: static}}
     status: [wrong, passed]
-    symptom: "*"
-    cases: [inference_before_training_keeps_its_statistics]
+    cases:
+      - inference_before_training_keeps_its_statistics: dx in step 1
 
   - reason: In some runs, a seed that is also an operand is freed before the backward reads it.
     when: {version: 3.3.1, options: {mode: static}}
@@ -625,16 +637,14 @@ known:
   - reason: The backward of a loop inside a region loses the gradient, or the values that it saved.
     when: {version: 3.3.1, options: {mode: static}}
     status: error
-    symptom: "RuntimeError: PermissionDeniedError: DenseTensor shouldn't be null (at _ in step 1"
+    symptom: "RuntimeError: *"
     cases:
-      - array_local_to_loop_body: "RuntimeError: (PreconditionNotMet) input _ should be in name map in step 1"
-      - for_in_for: "RuntimeError: (PreconditionNotMet) input _ should be in name map in step 1"
+      - array_local_to_loop_body
+      - for_in_for
       - for_in_if
       - for_in_while
       - helper_with_loop_inside_loop
-      - inner_loop_sums_its_carry
       - while_in_for
-      - while_in_if
 
   - reason: The backward of a loop inside a region loses the gradient, or the values that it saved.
     when: {version: 3.3.1, options: {mode: static}}
@@ -670,6 +680,12 @@ known:
     status: wrong
     cases:
       - jvp_stops_at_cuts: cut, whole in step 1
+
+  - reason: The gradient of prod divides by an element that is zero.
+    when: {version: 3.3.1, options: {mode: static}}
+    status: wrong
+    cases:
+      - prod_gradient_along_the_first_of_three_axes: dx in step 1
 
   - reason: The second branch's gradient of an outer value is None, and the program has crashed too.
     when: {version: 3.3.1, options: {mode: static}}
@@ -762,6 +778,7 @@ known:
     cases:
       - accumulator_starts_at_zero
       - count_is_a_dynamic_dimension: dx in steps 1-2
+      - custom_rule_captures_the_index
       - delay_line
       - embedding_sparse_of_carried_table: dstart in step 1
       - loop_invariant_op_in_body: dw in step 1
@@ -774,6 +791,18 @@ known:
       - state_carries_recurrence_across_steps: dw in steps 1-2
       - unused_result_feeds_used_one
       - while_in_for
+
+  - reason: A converted function that recompute is the first to call has no backward.
+    when: {options: {mode: [to_static, prim]}}
+    status: error
+    symptom: "OSError: (External) in step 1"
+    cases:
+      - call_in_recompute
+      - custom_rule_in_recompute
+      - recompute_in_recompute
+      - recompute_keeps_a_predicate_that_it_changes
+      - recompute_keeps_its_mask
+      - recompute_keeps_the_mask_of_each_trip
 
   - reason: A gradient whose seed is a carry cannot be built, as no op defines the carry.
     when: {options: {mode: [to_static, prim]}}
@@ -835,12 +864,15 @@ known:
       - batch_size_changes_between_steps
       - body_yields_one_value_twice
       - broadcast_capture_in_loop
+      - call_in_condition_and_body_of_while
+      - calls_have_different_counts
       - carries_start_like_input
       - carry_changes_dtype_within_trip
       - carry_overwritten_by_for
       - carry_vanishes_and_explodes
       - carry_widens_by_broadcast
       - count_comes_from_differentiated_input
+      - custom_rule_in_while
       - dropout_in_loop_keeps_each_mask
       - each_trip_keeps_its_values
       - empty_tensor_saved_by_loop
@@ -862,6 +894,7 @@ known:
       - parameter_declared_in_while
       - parameter_starts_a_carry
       - previous_carry_is_kept
+      - recompute_in_while
       - results_are_seeded_and_feed_each_other
       - seed_depends_on_requested_value
       - shrinking_carry
@@ -873,7 +906,7 @@ known:
       - untaken_branch_never_ends
       - usefulness_needs_three_trips
       - while_in_parallel_do
-      - while_in_while
+      - while_in_while: dx in step 1
       - while_runs_to_convergence
       - zero_trips_of_scaling
 
@@ -918,6 +951,9 @@ known:
     status: unsupported
     cases:
       - index_add_second_order
+      - jvp_of_elementary_functions
+      - jvp_of_reductions_and_moves
+      - jvp_uses_the_forward_mask
       - layer_norm_third_derivative
       - prod_second_order_with_zeros
       - prod_third_derivative
@@ -930,7 +966,7 @@ known:
     when: {options: {mode: to_static}}
     status: error
     symptom: "ValueError: (InvalidArgument) The current MetaTensor is not initialized. in step 1"
-    cases: [third_derivative_of_constant_times_x]
+    cases: [third_derivative_of_constant_times_x, third_derivative_through_recompute]
 
   - reason: A second derivative loses the term that passes through a subtraction from a constant.
     when: {options: {mode: to_static}}
@@ -938,25 +974,24 @@ known:
     cases:
       - second_derivative_of_constant_minus_x: ddx in step 1
 
-  - reason: Differentiating a gradient that was taken in a branch misses a term.
+  - reason: >-
+      Common subexpressions are merged across an in-place write, so a read gives the old value.
     when: {options: {mode: to_static}}
-    status: crashed
+    status: wrong
     cases:
-      - inner_gradient_of_places_is_not_always_taken: crashed in step 1
+      - jvp_of_a_parameter: t in step 1
+
+  - reason: The backward of a PyLayer can run before its forward has saved anything.
+    when: {options: {mode: to_static}}
+    status: [crashed, passed]
+    symptom: "*"
+    cases: [derivatives_in_custom_body_and_rule]
 
   - reason: The backward of a branch takes an empty batch for a tensor that was never written.
     when: {options: {mode: to_static}}
     status: error
     symptom: "RuntimeError: (PreconditionNotMet) Tensor not initialized yet when DenseTensor::place() is called. in step 1"
     cases: [empty_batch_in_branch]
-
-  - reason: The backward of a loop inside a region loses the gradient, or the values that it saved.
-    when: {options: {mode: to_static}}
-    status: error
-    symptom: "RuntimeError: PreconditionNotMetError: Tensor holds no memory. Call Tensor::mutable_data firstly. in step 1"
-    cases:
-      - inner_loop_sums_its_carry
-      - while_in_if: "RuntimeError: PermissionDeniedError: DenseTensor shouldn't be null (at _ in step 1"
 
   - reason: The backward of a region yields None for a value that is cut inside it.
     when: {options: {mode: to_static}}
@@ -969,6 +1004,12 @@ known:
     status: error
     symptom: "RuntimeError: (PreconditionNotMet) op [pd_op.create_array_like] kernel output args _ defs should equal op outputs in step 1"
     cases: [integer_array_routes_gradient]
+
+  - reason: The gradient of a product with a constant passes no gradient to its seed.
+    when: {options: {mode: to_static}}
+    status: wrong
+    cases:
+      - jvp_stops_at_cuts: cut, whole in step 1
 
   - reason: The gradient of prod divides by an element that is zero.
     when: {options: {mode: to_static}}
@@ -1002,10 +1043,17 @@ known:
 
   # to_static with prim
 
-  - reason: Paddle has no CPU kernel for one of these ops in this dtype.
+  - reason: A decomposed gradient makes a constant of no dtype.
     when: {options: {mode: prim}}
-    status: unsupported
-    cases: [gradients_reduced_by_all_sum]
+    status: error
+    symptom: "TypeError: (InvalidType) Check data type error for op: full, dtype: Undefined(ALL_DTYPE), and expected_dtype: in step 1"
+    cases: [gradients_reduced_by_all_sum, jvp_of_a_parameter]
+
+  - reason: A decomposed gradient transposes a tensor of the wrong rank.
+    when: {options: {mode: prim}}
+    status: error
+    symptom: "ValueError: (InvalidArgument) The input tensor's dimension should be equal to or greater than the axis's size. in step 1"
+    cases: [counts_in_a_backward_follow_the_size, jvp_of_reductions_and_moves]
 
   - reason: A second derivative through the decomposed op is wrong.
     when: {options: {mode: prim}}
@@ -1014,12 +1062,6 @@ known:
       - layer_norm_third_derivative: d2, d3 in step 1
       - prod_second_order_with_zeros: second in steps 1-3
       - prod_third_derivative: d2, d3 in steps 1-2
-
-  - reason: Differentiating a gradient that was taken in a branch misses a term.
-    when: {options: {mode: prim}}
-    status: wrong
-    cases:
-      - inner_gradient_of_places_is_not_always_taken: dx in step 1
 
   - reason: In a region, batch_norm is decomposed into variance, which has no gradient rule.
     when: {options: {mode: prim}}
@@ -1033,11 +1075,11 @@ known:
     symptom: "ValueError: This kind of scene, where VectorType grad be fulled with zeros should not occur. in step 1"
     cases: [third_derivative_through_branch]
 
-  - reason: The backward of a loop inside a region loses the gradient, or the values that it saved.
+  - reason: The backward of a PyLayer can run before its forward has saved anything.
     when: {options: {mode: prim}}
-    status: error
-    symptom: "RuntimeError: PermissionDeniedError: DenseTensor shouldn't be null (at _ in step 1"
-    cases: [inner_loop_sums_its_carry, while_in_if]
+    status: [crashed, passed]
+    cases:
+      - derivatives_in_custom_body_and_rule: crashed in step 1
 
   - reason: The backward of an array cannot be lowered to kernels.
     when: {options: {mode: prim}}
@@ -1051,17 +1093,17 @@ known:
     cases:
       - batch_norm_gradient_of_skipped_element: dbias, dx in step 1
 
-  - reason: The decomposed gradient of batch_norm transposes a tensor of the wrong rank.
-    when: {options: {mode: prim}}
-    status: error
-    symptom: "ValueError: (InvalidArgument) The input tensor's dimension should be equal to or greater than the axis's size. in step 1"
-    cases: [counts_in_a_backward_follow_the_size]
-
   - reason: The decomposed gradient of concat refuses an empty part of dynamic size.
     when: {options: {mode: prim}}
     status: error
     symptom: "ValueError: InvalidArgumentError: Sum of Attr(num_or_sections) other than unknown section must be less than the in step 2"
     cases: [cumulative_sum_gradient_with_initial]
+
+  - reason: The decomposed gradient of pow's exponent is NaN at a base of zero.
+    when: {options: {mode: prim}}
+    status: wrong
+    cases:
+      - pow_gradient_of_exponent_at_base_zero: de in step 1
 
   - reason: Whether a branch's result stops gradients is decided by the first branch alone.
     when: {options: {mode: prim}}
@@ -1115,6 +1157,7 @@ known:
     cases:
       - avg_pool2d_gradient[f16]
       - embedding_sparse_with_repeated_ids[f16]
+      - matmul_of_integer_batches_and_vectors
       - matmul_of_integers
       - max_pool2d_and_avg_pool2d[f16]
       - max_pool2d_gradient[f16]
@@ -1477,6 +1520,12 @@ known:
       - minimize_prunes_in_for[ops]
       - minimize_skips_differentiable_input[ops]: relu_grad in op counts
       - re_enabled_value_in_branch[ops]: relu_grad in op counts
+
+  - reason: Paddle 2's sort is not stable.
+    when: {version: 2.6.2}
+    status: wrong
+    cases:
+      - long_sort_is_stable: stable in step 1
 
   - reason: Paddle looks for the gradient rule of an op that no requested gradient needs.
     when: {version: 2.6.2}

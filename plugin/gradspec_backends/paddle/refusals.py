@@ -22,7 +22,7 @@ LIMITS = {
     r"op '\w+\.(?!sinh_grad)(\w+_grad|tensor_to_array)' has no grad op": r"no gradient rule for \1",
     r"operator (?!sinh_grad)(\w+)'s GradOpMaker": r"no gradient rule for \1",
     r"backward function id of pylayer op": "no gradient rule for a PyLayer's backward",
-    r"type error for op: (\w+),.*?dtype: (\w+)": r"no \2 kernel for \1",
+    r"type error for op: (\w+),.*?\bdtype: (?!Undefined)(\w+)": r"no \2 kernel for \1",
     r"type of '\w+' in (\w+) must be .*? received (?!Undefined)(\w+)": r"no \2 kernel for \1",
     r"with key \(\w+, \S+, (?!Undefined)(\w+)\) of kernel `(\w+)`": r"no \1 kernel for \2",
     r"The kernel `(\w+)` is not registered": r"no kernel for \1",

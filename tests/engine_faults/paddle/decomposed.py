@@ -62,4 +62,12 @@ def prod_twice():
     return value(converted(forward), [2, 3, 5])
 
 
+@fault(got=np.nan, right=0.0)
+def power_of_zero():
+    def forward(exponent):
+        return paddle.pow(paddle.zeros([]), exponent)
+
+    return gradient(converted(forward), 2)
+
+
 confirm()

@@ -1,5 +1,6 @@
-"""Faults of single ops' gradients in PIR."""
+"""Faults of single ops and of their gradients in PIR."""
 
+import numpy as np
 import paddle
 import paddle.nn.functional as F
 from _faults import confirm, fault
@@ -38,6 +39,12 @@ def jvp_of_constant_times_x():
     x, c = data("x", 2), paddle.full([], 4.0)
     _, tangent = paddle.incubate.autograd.jvp(lambda x: c * x, x, paddle.ones([]))
     return run(tangent)
+
+
+@fault(got={(2, 1, 2, 2), "SIGSEGV", "SIGABRT"}, right=(2, 2, 2, 2))
+def shape_of_integer_matmul():
+    a, b = data("a", np.ones([2, 1, 2, 3]), "int64"), data("b", np.ones([2, 3, 2]), "int64")
+    return np.shape(run(a @ b))
 
 
 confirm()
