@@ -1,4 +1,4 @@
-"""What the two adapters declare, and what their options do. `make engines` installs the engines."""
+"""What the two adapters declare, and what their options do."""
 
 from contextlib import ExitStack
 from functools import cache
@@ -9,8 +9,6 @@ import pytest
 from gradspec.casefile import load_text
 from gradspec.harness.judge import check
 from gradspec.harness.runner import BackendSpec, Runner
-
-ENVIRONMENTS = Path(__file__).parents[2] / ".venvs"
 
 PLACES = """
 places:
@@ -56,23 +54,25 @@ two_tapes:
 
 
 @pytest.fixture(scope="module")
-def run():
-    """Runs a case, in one worker for each engine and set of options."""
+def runner():
+    """Gives one worker for each engine and set of options."""
     with ExitStack() as workers:
 
         @cache
-        def runner(engine, **options):
-            python = ENVIRONMENTS / engine / "bin" / "python"
-            if not python.exists():
-                pytest.skip(f"{engine} has no environment")
+        def start(engine, python, **options):
             spec = BackendSpec(engine, python=str(python), options=options)
             return workers.enter_context(Runner(spec))
 
-        def run(engine, text, **options):
-            [case] = load_text(text, Path("case.yaml"))
-            return check(runner(engine, **options), case, case.variants[0])
+        yield start
 
-        yield run
+
+@pytest.fixture
+def run(runner, engine_python):
+    def run(engine, text, **options):
+        [case] = load_text(text, Path("case.yaml"))
+        return check(runner(engine, engine_python(engine), **options), case, case.variants[0])
+
+    return run
 
 
 @pytest.mark.parametrize("engine", ["jax", "tensorflow"])
