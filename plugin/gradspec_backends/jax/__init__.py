@@ -70,6 +70,7 @@ class Jax(Backend):
         if (chosen := present.pop(index or "0", None)) is None:
             raise ValueError(f"JAX has no device {device}, only {len(present)} of that platform")
         super().__init__("cpu" if chosen.platform == "cpu" else str(chosen))
+        jax.config.update("jax_traceback_filtering", "off")  # A failure shows JAX's own frames.
         self._devices = [chosen, *present.values()]
         self._native = places == "native"
 

@@ -20,8 +20,8 @@ Pair: TypeAlias = tuple[int, int]
 
 # fmt: off
 SAME_NAME = [
-    "add", "subtract", "multiply", "divide", "floor_divide", "remainder", "pow", "maximum",
-    "minimum", "negative", "abs", "square", "sign", "floor", "ceil", "sqrt", "exp", "expm1", "log",
+    "add", "subtract", "multiply", "divide", "floor_divide", "remainder", "maximum", "minimum",
+    "negative", "abs", "square", "sign", "floor", "ceil", "sqrt", "exp", "expm1", "log",
     "log1p", "sin", "cos", "tanh", "clip", "where", "equal", "not_equal", "less", "less_equal",
     "greater", "greater_equal", "logical_and", "logical_or", "logical_xor", "logical_not", "isnan",
     "isfinite", "max", "min", "mean", "var", "argmax", "argmin", "any", "all", "reshape",

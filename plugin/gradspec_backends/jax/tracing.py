@@ -68,6 +68,12 @@ class Tracer(Walker):
 
         return call
 
+    def lower_pow(self, op: Op) -> Any:
+        """`x ** 2` is `lax.integer_pow`, whose derivatives are not those of `x ** 2.0`."""
+        (x, exponent), written = self.get(op.operands), op.operands[1].literal
+        is_whole = op.result.type.is_float and isinstance(written, int)
+        return [jnp.pow(x, written if is_whole else exponent)]
+
     def lower_if(self, op: Op) -> Any:
         (predicate,) = self.get(op.operands)
         return self.branch(jnp.reshape(predicate, ()), *map(self.function, op.regions))

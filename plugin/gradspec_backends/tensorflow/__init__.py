@@ -77,6 +77,7 @@ class TensorFlow(Backend):
             raise ValueError(f"TensorFlow has no device {device}, only {known}")
         super().__init__("cpu" if kind == "CPU" else f"{kind.lower()}:{index or 0}")
         tf.config.experimental.enable_tensor_float_32_execution(False)
+        tf.debugging.disable_traceback_filtering()  # A failure shows TensorFlow's own frames.
         if compiled:
             self.unsupported = {"array": "XLA does not support a TensorArray of dynamic size"}
         others = (name for name in present if name != chosen)
