@@ -37,9 +37,15 @@ REFUSALS = (
         "both branches of lax.cond give one shape",
     ),
     Refusal(
-        "Abstract tracer value encountered.*jnp.arange|Shapes must be 1D sequences of concrete",
+        "Abstract tracer value encountered.*jnp.arange|Shapes must be 1D sequences of concrete"
+        "|Array boolean indices must be concrete",
         Unsupported,
         "inside a region, no shape can depend on a value",
+    ),
+    Refusal(
+        r"can't apply forward-mode autodiff \(jvp\) to a custom_vjp",
+        Unsupported,
+        "while_loop has only forward mode, and custom_vjp only reverse mode",
     ),
     Refusal(
         "Cannot do a non-empty jnp.take",

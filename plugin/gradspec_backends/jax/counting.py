@@ -15,7 +15,7 @@ from gradspec import Op
 COUNTED = frozenset({
     "multiply", "divide", "pow", "abs", "square", "sqrt", "exp", "expm1", "log", "log1p", "sin",
     "cos", "tanh", "mean", "matmul", "relu", "sigmoid", "gelu", "softmax", "log_softmax",
-    "layer_norm", "conv2d", "max_pool2d", "avg_pool2d", "cross_entropy", "smooth_l1",
+    "layer_norm", "conv2d", "max_pool2d", "avg_pool2d", "cross_entropy", "smooth_l1", "all_sum",
 })
 """The ops whose backward always leaves an equation; that of `add`, for one, leaves none."""
 # fmt: on

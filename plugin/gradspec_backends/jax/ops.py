@@ -13,7 +13,7 @@ from jax import lax
 from jax.extend.core import Primitive
 from jax.interpreters import batching, mlir
 
-from gradspec.adapting import merge_sizes, numpy_dtype
+from gradspec.adapting import merge_index, merge_sizes, numpy_dtype
 
 Tensor: TypeAlias = Any
 Pair: TypeAlias = tuple[int, int]
@@ -26,7 +26,7 @@ SAME_NAME = [
     "greater", "greater_equal", "logical_and", "logical_or", "logical_xor", "logical_not", "isnan",
     "isfinite", "max", "min", "mean", "var", "argmax", "argmin", "any", "all", "reshape",
     "permute_dims", "expand_dims", "squeeze", "broadcast_to", "concat", "stack", "flip", "take",
-    "take_along_axis", "zeros_like", "ones_like", "matmul",
+    "take_along_axis", "zeros_like", "ones_like", "matmul", "sort", "argsort",
 ]
 # fmt: on
 
@@ -157,6 +157,10 @@ OPS: dict[str, Callable[..., Any]] = {
     "dynamic_broadcast_to": lambda x, sizes, shape: jnp.broadcast_to(x, merge_sizes(shape, sizes)),
     "pad": lambda x, widths: jnp.pad(x, widths) if widths else x,
     "index_add": index_add,
+    "index_update": lambda x, value, indices, slices: (
+        jnp.asarray(x).at[merge_index(slices, indices)].set(value)
+    ),
+    "boolean_mask": lambda x, mask: jnp.asarray(x)[mask],
     "arange": lambda start, stop, step: jnp.arange(start, stop, step, dtype=start.dtype),
     "astype": lambda x, dtype: jnp.astype(x, numpy_dtype(dtype)),
     "identity": lambda x: x,

@@ -10,7 +10,6 @@ import copy
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from typing import Any
 
 import jax
@@ -77,10 +76,9 @@ class MeshTracer(Tracer):
         if any(map(sizing, body.walk())):
             raise Inexpressible("inside shard_map no shape can depend on a value")
         axis, inside = self.mesh.axis_names[len(self.axes)], copy.copy(self)
-        inside.axes += (axis,)
-        # What the places see whole is an argument too, but for the constants that NumPy holds.
-        shared = [value for value in body.captures() if isinstance(self.values[value], jax.Array)]
-        place = inside.function(replace(body, args=(*body.args, *shared)))
+        inside.axes, inside.jitted = (*self.axes, axis), {}
+        shared = self.traced(body.captures())  # What the places see whole is an argument too.
+        place = inside.function(body, shared)
         return jax.shard_map(
             lambda shards, seen: [jnp.atleast_1d(result) for result in place(*shards, *seen)],
             mesh=None if self.axes else self.mesh,
@@ -108,6 +106,21 @@ class MeshTracer(Tracer):
             if widened == axes:
                 return _giving(trip, axes), initial
             initial = list(map(_varying, initial, widened))
+
+    def lower_custom_gradient(self, op: Op) -> Any:
+        """A rule's gradients must vary as its arguments do, and its seeds vary."""
+        if not self.axes:
+            return super().lower_custom_gradient(op)
+        inside = copy.copy(self)
+        inside.values = self.values | {x: _varying(self.values[x], self.axes) for x in op.operands}
+        return Tracer.lower_custom_gradient(inside, op)
+
+    def jvp(self, function: Function, primals: list[Tensor], tangents: list[Tensor]) -> Any:
+        """A primal varies if its tangent does."""
+        if self.axes:
+            axes = _either(list(map(_axes, primals)), list(map(_axes, tangents)))
+            primals, tangents = (list(map(_varying, xs, axes)) for xs in (primals, tangents))
+        return super().jvp(function, primals, tangents)
 
     def vjp(self, function: Function, primals: list[Tensor], seeds: list[Tensor]) -> Any:
         """The gradient of a value that does not vary would be summed over the places."""

@@ -13,7 +13,8 @@ from gradspec import Block, Op, Program, Value
 from gradspec.adapting import numpy_dtype, outline_gradients
 from gradspec_backends.jax.tracing import Function, Tracer
 
-Bounds: TypeAlias = tuple[tuple[float, ...], ...]
+Bounds: TypeAlias = tuple[tuple[Any, ...], ...]
+"""For each op that is sized so far, the numbers or the mask that size it."""
 
 STAGING = "computes a size that depends on a value first, and compiles it in as a constant"
 
@@ -21,7 +22,7 @@ STAGING = "computes a size that depends on a value first, and compiles it in as 
 class StagedStep:
     """Computes the values that size a top-level op first, and compiles them in as constants.
 
-    Those are the bounds of `arange` and run-time sizes. A program with none has a single stage.
+    Those are the bounds of `arange`, run-time sizes and masks. A program with none has one stage.
     """
 
     def __init__(
@@ -40,7 +41,7 @@ class StagedStep:
     def __call__(self, *args: Any) -> list[Any]:
         known: Bounds = ()
         for _ in self._ranges:
-            known += (tuple(bound.item() for bound in self._stage(known)(*args)),)
+            known += (tuple(map(_hashable, self._stage(known)(*args))),)
         return self._stage(known)(*args)
 
     def jaxpr(self) -> Any:
@@ -75,10 +76,16 @@ def sizing(op: Op) -> tuple[Value, ...]:
     """The operands on whose values the op's shape depends. They are its last ones."""
     if op.name == "arange" and not op.result.type.is_static:
         return op.operands
+    if op.name == "boolean_mask" and op.operands[1].literal is None:
+        return op.operands[1:]
     return op.operands[1:] if op.name.startswith("dynamic_") else ()
 
 
-def _with_bounds(op: Op, bounds: tuple[float, ...] | None) -> list[Op]:
+def _hashable(bound: Any) -> Any:
+    return tuple(bound.tolist()) if bound.ndim else bound.item()
+
+
+def _with_bounds(op: Op, bounds: tuple[Any, ...] | None) -> list[Op]:
     if bounds is None:
         return [op]
     type = op.operands[-1].type

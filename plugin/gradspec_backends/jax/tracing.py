@@ -1,9 +1,10 @@
-"""Traces a pure block: regions become `lax` control flow, and gradients `jax.vjp`."""
+"""Traces a pure block: regions become `lax` control flow, and the rest JAX's transforms."""
 
 from __future__ import annotations
 
 import copy
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import replace
 from typing import Any, TypeAlias
 
 import jax
@@ -49,6 +50,8 @@ class Tracer(Walker):
     def __init__(self, program: Program, forward_mode: bool) -> None:
         super().__init__(program)
         self.forward_mode = forward_mode
+        self.jitted: dict[Hashable, Function] = {}
+        """The functions that were called so far, by name and by what they close over."""
 
     def bind(self, value: Value, native: Any) -> None:
         super().bind(value, lax.stop_gradient(native) if value.stop_gradient else native)
@@ -57,8 +60,16 @@ class Tracer(Walker):
         with jax.named_scope(scope_of(op)):
             return super().lower(op)
 
-    def function(self, block: Block) -> Function:
-        """JAX may trace a function again later, so it closes over what it captures now."""
+    def traced(self, values: Iterable[Value]) -> list[Value]:
+        """Leaves out the constants, which NumPy holds."""
+        return [value for value in values if isinstance(self.values[value], jax.Array)]
+
+    def function(self, block: Block, passed: Sequence[Value] = ()) -> Function:
+        """The block as a function of its arguments, and then of the captures in `passed`.
+
+        JAX may trace a function again later, so it closes over what it captures now.
+        """
+        block = replace(block, args=(*block.args, *passed))
         captured = {value: self.values[value] for value in block.captures()}
 
         def call(*args: Tensor) -> list[Tensor]:
@@ -94,11 +105,46 @@ class Tracer(Walker):
         count = count.astype("int64")
         return lax.fori_loop(0, count, lambda i, carries: trip(jnp.int64(i), *carries), initial)
 
+    def lower_call(self, op: Op) -> Any:
+        key = op.attrs["function"], *map(id, self.get(op.captures()))
+        if key not in self.jitted:
+            self.jitted[key] = jax.jit(self.function(op.regions[0]))
+        return self.jitted[key](*self.get(op.operands))
+
+    def lower_recompute(self, op: Op) -> Any:
+        return jax.checkpoint(self.function(op.regions[0]))()
+
+    def lower_vmap(self, op: Op) -> Any:
+        return jax.vmap(self.function(op.regions[0]))(*self.get(op.operands))
+
+    def lower_custom_gradient(self, op: Op) -> Any:
+        """A rule cannot close over a tracer, so the captures are arguments with no gradient."""
+        passed = self.traced(op.captures())
+        body, rule = (self.function(region, passed) for region in op.regions)
+        function = jax.custom_vjp(body)
+
+        def forward(*args: Tensor) -> Any:
+            results = function(*args)
+            return results, (*results, *args)
+
+        def backward(saved: Sequence[Tensor], cotangents: Sequence[Tensor]) -> Any:
+            seeds = [g for g, y in zip(cotangents, op.results, strict=True) if y.type.is_float]
+            found = iter(rule(*seeds, *saved))
+            gradients = [next(found) if x.type.is_float else None for x in op.operands]
+            return *gradients, *[None] * len(passed)
+
+        function.defvjp(forward, backward)
+        return function(*self.get((*op.operands, *passed)))
+
+    def lower_pushforward(self, op: Op) -> Any:
+        operands, count = self.get(op.operands), len(op.regions[0].args)
+        return self.jvp(self.function(op.regions[0]), operands[:count], operands[count:])
+
     def lower_vjp(self, op: Op) -> Any:
         operands, count = self.get(op.operands), len(op.results)
         return self.vjp(self.function(op.regions[0]), operands[:count], operands[count:])
 
-    # Inside `shard_map`, these three have types to reconcile.
+    # Inside `shard_map`, these have types to reconcile.
 
     def branch(self, predicate: Tensor, then: Function, otherwise: Function) -> Any:
         return lax.cond(predicate, then, otherwise)
@@ -106,6 +152,9 @@ class Tracer(Walker):
     def carried(self, trip: Function, initial: list[Tensor]) -> tuple[Function, list[Tensor]]:
         """A loop's body, which takes the index first, and its initial carries."""
         return trip, initial
+
+    def jvp(self, function: Function, primals: list[Tensor], tangents: list[Tensor]) -> Any:
+        return jax.jvp(function, primals, list(map(jnp.asarray, tangents)))[1]
 
     def vjp(self, function: Function, primals: list[Tensor], seeds: list[Tensor]) -> Any:
         if not self.forward_mode:

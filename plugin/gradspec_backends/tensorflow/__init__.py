@@ -3,27 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar
 
 import tensorflow as tf
 
-from gradspec import (
-    Array,
-    Backend,
-    BadFeed,
-    EndOfData,
-    Executable,
-    Feed,
-    NoGradient,
-    Program,
-    Type,
-    Unsupported,
-)
-from gradspec.adapting import Refusal, fed_arrays, requests_inner_leaf, translating, unroll_places
+from gradspec import Array, Backend, Executable, Feed, Program, Type, Unsupported
+from gradspec.adapting import fed_arrays, requests_inner_leaf, translating, unroll_places
 from gradspec_backends.tensorflow.counting import backward_counts
-from gradspec_backends.tensorflow.ops import tf_dtype
+from gradspec_backends.tensorflow.forward import ForwardExecutable
+from gradspec_backends.tensorflow.ops import tensor_spec
 from gradspec_backends.tensorflow.places import ReplicaTracer, logical_devices
+from gradspec_backends.tensorflow.refusals import REFUSALS
 from gradspec_backends.tensorflow.tape import TapeTracer
 from gradspec_backends.tensorflow.tracing import Settings, Tracer
 
@@ -31,21 +23,15 @@ __all__ = ["TensorFlow"]
 
 T = TypeVar("T")
 
-REFUSALS = (
-    Refusal("Binding inputs to tf.function failed", BadFeed, "the input signature refuses it"),
-    Refusal("End of sequence", EndOfData, "a dataset's iterator is exhausted"),
-    Refusal("Gradient explicitly disabled", NoGradient, "a gradient reached PreventGradient"),
-    Refusal(
-        "Input and output shapes of loop body do not match",
-        Unsupported,
-        "under XLA, the carries of a loop keep their shape",
-    ),
-    Refusal(
-        "a compile-time constant",
-        Unsupported,
-        "under XLA, this shape cannot depend on a value",
-    ),
+OPEN_ENDED = frozenset(
+    {
+        "grad_through_while",
+        "grad_through_dynamic_for",
+        "jvp_through_while",
+        "jvp_through_dynamic_for",
+    }
 )
+"""The features for which XLA needs a bound on trips."""
 
 
 class TensorFlow(Backend):
@@ -53,6 +39,9 @@ class TensorFlow(Backend):
 
     version = tf.__version__
     expectations = Path(__file__).with_name("expectations.yaml")
+    unsupported = {  # noqa: RUF012
+        "row_dependent_size": "under tf.vectorized_map, no shape may depend on a row's values",
+    }
     emulated = {  # noqa: RUF012
         "end_of_data": "makes every op depend on the reads, which TensorFlow does not order first",
     }
@@ -79,7 +68,8 @@ class TensorFlow(Backend):
         tf.config.experimental.enable_tensor_float_32_execution(False)
         tf.debugging.disable_traceback_filtering()  # A failure shows TensorFlow's own frames.
         if compiled:
-            self.unsupported = {"array": "XLA does not support a TensorArray of dynamic size"}
+            arrays = {"array": "XLA does not support a TensorArray of dynamic size"}
+            self.unsupported = self.unsupported | arrays
         others = (name for name in present if name != chosen)
         self._settings = Settings((chosen, *others), compiled, int(max_trips))
 
@@ -87,10 +77,15 @@ class TensorFlow(Backend):
         return ["tensorflow"]
 
     def compile(self, program: Program) -> Executable:
+        settings = self._settings
+        if not settings.jit_compile or OPEN_ENDED.isdisjoint(program.features):
+            settings = replace(settings, max_trips=None)
+        if "jvp" in program.features:
+            return ForwardExecutable(program, settings)
         reason = next(self._obstacles(program), None)
         lowered = unroll_places(program) if reason else program
         self._tracer.check(lowered)
-        tracer = self._tracer(lowered, self._settings)
+        tracer = self._tracer(lowered, settings)
         if reason:
             tracer.emulations["parallel_do"] = f"unrolls the places on one device, since {reason}"
         return TensorFlowExecutable(program, tracer)
@@ -114,7 +109,7 @@ class TensorFlowExecutable(Executable):
         }
         self.iterators = {name: iter(dataset) for name, dataset in self.datasets.items()}
         signature = [
-            [_spec(value.type) for value in self.fed],
+            [tensor_spec(value.type) for value in self.fed],
             {name: tf.data.IteratorSpec(d.element_spec) for name, d in self.datasets.items()},
         ]
         self.step = tf.function(self.tracer.step, input_signature=signature, autograph=False)
@@ -125,8 +120,7 @@ class TensorFlowExecutable(Executable):
         arrays = fed_arrays(self.program, feed)
         with translating(REFUSALS), tf.device(self.device):
             results = self.step([arrays[value] for value in self.fed], self.iterators)
-        if self.tracer.cut_short is not None and self.tracer.cut_short.numpy():
-            raise Unsupported("a loop reached max_trips, the bound that XLA's backward needs")
+        self.tracer.check_trips()
         outputs = dict(zip(self.program.output_names, results, strict=True))
         return {name: outputs[name].numpy() for name in fetch}
 
@@ -170,9 +164,5 @@ def _chosen(option: str, word: str, meanings: Mapping[str, T]) -> T:
     return meanings[word]
 
 
-def _spec(type: Type) -> Any:
-    return tf.TensorSpec(type.shape, tf_dtype(type.dtype))
-
-
 def _dataset(batches: Sequence[Array], type: Type) -> Any:
-    return tf.data.Dataset.from_generator(batches.__iter__, output_signature=_spec(type))
+    return tf.data.Dataset.from_generator(batches.__iter__, output_signature=tensor_spec(type))

@@ -2,39 +2,31 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from functools import partial
-from typing import Any, TypeAlias
+from collections.abc import Sequence
+from typing import Any
 
 import tensorflow as tf
 
 from gradspec import Type
-from gradspec.adapting import merge_sizes, numpy_dtype
-
-Tensor: TypeAlias = Any
-Lowering: TypeAlias = Callable[..., Tensor]
-Pair: TypeAlias = tuple[int, int]
+from gradspec.adapting import merge_index, merge_sizes, numpy_dtype
+from gradspec_backends.tensorflow.network import NETWORK_OPS, Lowering, Tensor, count
 
 
 def tf_dtype(dtype: str) -> Any:
     return tf.as_dtype(numpy_dtype(dtype).name)
 
 
-def count(x: Tensor, axes: Sequence[int]) -> Tensor:
-    """The number of elements that a reduction over `axes` folds into one."""
-    return tf.reduce_prod(tf.gather(tf.shape(x), tf.constant(list(axes), tf.int32)))
-
-
-def affine(x: Tensor, scale: Tensor | None, bias: Tensor | None) -> Tensor:
-    x = x if scale is None else x * scale
-    return x if bias is None else x + bias
+def tensor_spec(type: Type) -> Any:
+    return tf.TensorSpec(type.shape, tf_dtype(type.dtype))
 
 
 def through(function: Lowering, x: Tensor) -> Tensor:
     """Apply an identity such as `tf.stop_gradient` to a tensor, or to an array's flow."""
-    if isinstance(x, tf.TensorArray):
-        return tf.TensorArray(x.dtype, flow=function(x.flow))
-    return function(x)
+    return array_of(x.dtype, function(x.flow)) if isinstance(x, tf.TensorArray) else function(x)
+
+
+def array_of(dtype: Any, flow: Tensor) -> Tensor:
+    return tf.TensorArray(dtype, flow=flow, dynamic_size=True, infer_shape=False)
 
 
 def _rounding(function: Lowering) -> Lowering:
@@ -93,6 +85,25 @@ def _index_add(x: Tensor, indices: Tensor, values: Tensor, axis: int) -> Tensor:
     return moved(total, [0], axis)
 
 
+def _index_update(
+    x: Tensor, value: Tensor, indices: Sequence[Tensor], slices: Sequence[Any]
+) -> Tensor:
+    """A tensor takes no assignment, so this scatters to the positions that the index reads."""
+    index = merge_index(slices, [tf.cast(i, tf.int32) for i in indices])
+    positions = tf.reshape(tf.range(tf.size(x)), tf.shape(x))[index]
+    values = tf.reshape(tf.broadcast_to(value, tf.shape(positions)), [-1])
+    flat = tf.tensor_scatter_nd_update(tf.reshape(x, [-1]), tf.reshape(positions, [-1, 1]), values)
+    return tf.reshape(flat, tf.shape(x))
+
+
+def _direction(descending: bool) -> str:
+    return "DESCENDING" if descending else "ASCENDING"
+
+
+def _argsort(x: Tensor, axis: int, descending: bool) -> Tensor:
+    return tf.cast(tf.argsort(x, axis, _direction(descending), stable=True), tf.int64)
+
+
 def _whole_shape(shape: Sequence[int | None], sizes: Sequence[Tensor]) -> Tensor:
     return tf.stack(merge_sizes(shape, sizes))
 
@@ -118,72 +129,6 @@ def _target_assign(
 
 def _opaque(x: Tensor) -> Tensor:
     return tf.raw_ops.PreventGradient(input=x)
-
-
-def _matmul(a: Tensor, b: Tensor) -> Tensor:
-    if b.shape.rank == 1:
-        return tf.squeeze(_matmul(a, b[:, None]), -1)
-    return tf.squeeze(tf.matmul(a[None], b), -2) if a.shape.rank == 1 else tf.matmul(a, b)
-
-
-def _layer_norm(x: Tensor, scale: Tensor | None, bias: Tensor | None, eps: float) -> Tensor:
-    mean, variance = tf.nn.moments(x, [-1], keepdims=True)
-    return affine((x - mean) * tf.math.rsqrt(variance + eps), scale, bias)
-
-
-def _windowed(function: Lowering, x: Tensor, padding: Pair, fill: float = 0.0) -> Tensor:
-    """Pad NCHW `x` and apply a function of NHWC tensors, the layout that the CPU kernels take."""
-    x = tf.transpose(x, [0, 2, 3, 1])
-    if any(padding):
-        margins = [(n, n) for n in (0, *padding, 0)]
-        x = tf.pad(x, margins, constant_values=tf.constant(fill, x.dtype))
-    return tf.transpose(function(x), [0, 3, 1, 2])
-
-
-def _conv2d(
-    x: Tensor, w: Tensor, stride: Pair, padding: Pair, dilation: Pair, groups: int
-) -> Tensor:
-    """`tf.nn.conv2d` infers the groups from the filters' shape."""
-    filters = tf.transpose(w, [2, 3, 1, 0])
-    return _windowed(
-        lambda image: tf.nn.conv2d(image, filters, stride, "VALID", dilations=dilation), x, padding
-    )
-
-
-def conv2d_by_parts(
-    x: Tensor, w: Tensor, stride: Pair, padding: Pair, dilation: Pair, groups: int
-) -> Tensor:
-    """`conv2d` from convolutions that have neither groups nor a dilation."""
-
-    def convolve(image: Tensor, filters: Tensor) -> Tensor:
-        if dilation == (1, 1):
-            return tf.nn.conv2d(image, filters, stride, "VALID")
-        return tf.nn.convolution(image, filters, dilations=dilation)[:, :: stride[0], :: stride[1]]
-
-    def grouped(image: Tensor) -> Tensor:
-        parts = (tf.split(whole, groups, -1) for whole in (image, tf.transpose(w, [2, 3, 1, 0])))
-        return tf.concat(list(map(convolve, *parts)), -1)
-
-    return _windowed(grouped, x, padding)
-
-
-def _pool(function: Lowering, fill: float) -> Lowering:
-    return lambda x, kernel, stride, padding: _windowed(
-        partial(function, ksize=kernel, strides=stride, padding="VALID"), x, padding, fill
-    )
-
-
-def _smooth_l1(x: Tensor, y: Tensor, beta: float) -> Tensor:
-    distance = tf.abs(x - y)
-    if not beta:
-        return distance
-    return tf.where(distance < beta, tf.square(x - y) / (2 * beta), distance - beta / 2)
-
-
-def _dropout(x: Tensor, rate: float, training: bool) -> Tensor:
-    if not training:
-        return x
-    return tf.nn.dropout(x, rate) if rate < 1 else x * 0  # It takes no rate of 1.
 
 
 def _array(element: Type) -> Tensor:
@@ -258,6 +203,10 @@ OPS: dict[str, Lowering] = {
     "dynamic_broadcast_to": lambda x, sizes, shape: tf.broadcast_to(x, _whole_shape(shape, sizes)),
     "pad": lambda x, widths: tf.pad(x, widths) if widths else x,
     "index_add": _index_add,
+    "index_update": _index_update,
+    "boolean_mask": lambda x, mask: tf.boolean_mask(x, mask),
+    "sort": lambda x, axis, descending: tf.sort(x, axis, _direction(descending)),
+    "argsort": _argsort,
     "concat": tf.concat,
     "stack": tf.stack,
     "flip": lambda x, axis: tf.reverse(x, tf.constant(axis, tf.int32)),
@@ -278,23 +227,8 @@ OPS: dict[str, Lowering] = {
     "sequence_sum": _sequence_sum,
     "target_assign": _target_assign,
     # Network
-    "matmul": _matmul,
-    "relu": tf.nn.relu,
-    "sigmoid": tf.sigmoid,
-    "gelu": tf.nn.gelu,
-    "softmax": tf.nn.softmax,
-    "log_softmax": tf.nn.log_softmax,
-    "layer_norm": _layer_norm,
-    "conv2d": _conv2d,
-    "max_pool2d": _pool(tf.nn.max_pool2d, fill=float("-inf")),
-    "avg_pool2d": _pool(tf.nn.avg_pool2d, fill=0.0),
-    "embedding": lambda table, ids, sparse: tf.nn.embedding_lookup(table, ids),
+    **NETWORK_OPS,
     "one_hot": lambda indices, depth, dtype: tf.one_hot(indices, depth, dtype=tf_dtype(dtype)),
-    "cross_entropy": lambda logits, labels: tf.nn.sparse_softmax_cross_entropy_with_logits(
-        labels, logits
-    ),
-    "smooth_l1": _smooth_l1,
-    "dropout": _dropout,
     # Gradient control
     "stop_gradient": tf.stop_gradient,
     "opaque": _opaque,

@@ -12,7 +12,7 @@ import numpy as np
 import tensorflow as tf
 
 from gradspec import Array
-from gradspec_backends.tensorflow.ops import Tensor
+from gradspec_backends.tensorflow.network import Tensor
 
 Update: TypeAlias = Callable[[Tensor, Tensor], object]
 """Takes the gradient and the learning rate."""

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import copy
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cache
@@ -12,8 +11,10 @@ import tensorflow as tf
 
 from gradspec import Op, Program, Value
 from gradspec.adapting import written_states
-from gradspec_backends.tensorflow.ops import Tensor, shard
-from gradspec_backends.tensorflow.tracing import Settings, Tracer
+from gradspec_backends.tensorflow.network import Tensor
+from gradspec_backends.tensorflow.ops import shard
+from gradspec_backends.tensorflow.tracing import Settings
+from gradspec_backends.tensorflow.transforms import TransformTracer
 
 CPU_DEVICES = 8
 
@@ -28,7 +29,7 @@ def logical_devices(kind: str) -> list[str]:
     return [device.name for device in tf.config.list_logical_devices(kind)]
 
 
-class ReplicaTracer(Tracer):
+class ReplicaTracer(TransformTracer):
     def __init__(self, program: Program, settings: Settings) -> None:
         super().__init__(program, settings)
         self.replicated: dict[tuple[Op, Value], Any] = {}
@@ -49,8 +50,6 @@ class ReplicaTracer(Tracer):
 
     def lower_parallel_do(self, op: Op) -> Sequence[Tensor]:
         [body] = op.regions
-        for inner in body.walk():  # In a replica they would become mirrored variables.
-            self.create_variables(inner)
         strategy = _strategy_on(self.settings.devices[: op.attrs["places"]])
         at_entry = {h: self.values[h].read_value() for h in written_states([op], self.signatures)}
         for handle in at_entry:
@@ -59,8 +58,8 @@ class ReplicaTracer(Tracer):
 
         def replica(shards: list[Tensor]) -> list[Tensor]:
             # Replicas take turns in threads of their own, so each needs its own values.
-            tracer = copy.copy(self)
-            tracer.values, tracer.shards = dict(self.values), shards
+            tracer = self.fork()
+            tracer.shards, tracer.functions = shards, {}
             for handle, value in at_entry.items():
                 tracer.values[handle] = self.replicated[op, handle]
                 tracer.values[handle].assign(value)

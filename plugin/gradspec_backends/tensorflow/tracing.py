@@ -9,12 +9,10 @@ from typing import Any
 import numpy as np
 import tensorflow as tf
 
-from gradspec import Array, GradientRequest, Op, Program, Value, Walker
-from gradspec_backends.tensorflow.ops import OPS, Tensor, affine, conv2d_by_parts, count, through
+from gradspec import Array, GradientRequest, Op, Program, Unsupported, Value, Walker
+from gradspec_backends.tensorflow.network import Tensor, conv2d_by_parts, normalize
+from gradspec_backends.tensorflow.ops import OPS, through
 from gradspec_backends.tensorflow.optimizers import OPTIMIZERS, Update, new_variable
-
-OPEN_ENDED = frozenset({"grad_through_while", "grad_through_dynamic_for"})
-"""The features for which XLA needs a bound on trips, to size what the backward saves."""
 
 
 @dataclass(frozen=True)
@@ -22,7 +20,8 @@ class Settings:
     devices: tuple[str, ...]
     """The device that runs the step, then the others that can take a place."""
     jit_compile: bool
-    max_trips: int
+    max_trips: int | None
+    """The bound on a loop of unknown length, if XLA needs one to size what the backward saves."""
 
 
 class Tracer(Walker):
@@ -41,10 +40,10 @@ class Tracer(Walker):
         self.constants = {op.result: op.attrs["value"] for op in constants}
         self.reads = [op for op in program.body.ops if op.name == "read"]
         self.shards: list[Tensor] = []
-        """A replica's operands, at which a gradient inside it stops."""
+        """The operands of a replica or of a `vmap`, at which a gradient inside it stops."""
         self.cut_short: Any = None
         """If loops are bounded, a variable that says whether one of them reached the bound."""
-        if settings.jit_compile and OPEN_ENDED & program.features:
+        if settings.max_trips is not None:
             self.cut_short = new_variable(np.array(False))
 
     def step(self, inputs: Sequence[Tensor], iterators: Mapping[str, Any]) -> list[Tensor]:
@@ -54,6 +53,11 @@ class Tracer(Walker):
             compute = tf.function(compute, autograph=False, jit_compile=True)
         with tf.control_dependencies(batches):
             return compute(inputs, batches)
+
+    def check_trips(self) -> None:
+        """Call it after a step, since a loop that was cut short gives wrong values."""
+        if self.cut_short is not None and self.cut_short.numpy():
+            raise Unsupported("a loop reached max_trips, the bound that XLA's backward needs")
 
     def _compute(self, inputs: Sequence[Tensor], batches: Sequence[Tensor]) -> list[Tensor]:
         self.batches = dict(zip(self.reads, batches, strict=True))
@@ -119,29 +123,14 @@ class Tracer(Walker):
         return [self.batches[op]]
 
     def lower_batch_norm(self, op: Op) -> Sequence[Tensor]:
-        attrs = op.attrs
-        x, *stored, scale, bias = self.signatures[op.name].arguments(self.get(op.operands), attrs)
-        axes = [axis for axis in range(x.shape.rank) if axis != 1]
-        per_channel = [-1, *[1] * (x.shape.rank - 2)]
-
-        def normalized(*statistics: Tensor) -> Tensor:
-            mean, var, *rest = (
-                None if v is None else tf.reshape(v, per_channel)
-                for v in (*statistics, scale, bias)
-            )
-            return affine((x - mean) * tf.math.rsqrt(var + attrs["eps"]), *rest)
-
-        if not attrs["training"]:
-            return [normalized(*map(tf.stop_gradient, stored))]
-        mean, var = tf.nn.moments(x, axes)
-        n = tf.cast(count(x, axes), x.dtype)
-        kept = var * n / tf.maximum(n - 1, 1) if attrs["unbiased"] else var
-        moves = n > (1.0 if attrs["skip_single"] else 0.0)
-        for variable, batch in zip(stored, (mean, kept), strict=True):
-            moved = attrs["momentum"] * variable + (1 - attrs["momentum"]) * batch
-            variable.assign(tf.where(moves, moved, variable))
-        y = normalized(mean, var)
-        return [tf.where(moves, y, x) if attrs["skip_single"] else y]
+        signature = self.signatures[op.name]
+        x, *stored, scale, bias = signature.arguments(self.get(op.operands), op.attrs)
+        statistics = [tf.stop_gradient(variable) for variable in stored]
+        y, *moved = normalize(x, *statistics, scale, bias, **signature.keywords(op.attrs))
+        if op.attrs["training"]:
+            for variable, value in zip(stored, moved, strict=True):
+                variable.assign(value)
+        return [y]
 
     # Regions
 

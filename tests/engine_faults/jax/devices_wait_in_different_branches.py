@@ -1,37 +1,31 @@
 """Under shard_map, the backward of a cond sums a replicated value's gradient inside each branch.
 
-Devices that take different branches then wait in different all-reduces, until XLA aborts the
-process 40 seconds later. The program itself has no collective.
+Devices that take different branches then wait for each other in different all-reduces. The program
+itself has no collective.
 """
 
-import multiprocessing
-import signal
-import sys
+import os
+import threading
 
 import jax
 import jax.numpy as jnp
 from jax import P, lax
 
 jax.config.update("jax_num_cpu_devices", 2)
+mesh = jax.sharding.Mesh(jax.devices(), "i")
 
 
-def differentiate(x):
-    mesh = jax.sharding.Mesh(jax.devices(), "i")
-
-    @jax.shard_map(mesh=mesh, in_specs=(P("i"), P()), out_specs=P("i"))
-    def f(x, w):
-        return lax.cond(x[0] > 0, lambda: x * x * w, lambda: x * w * w)
-
-    print(f"at x = {x}:", jax.jit(jax.grad(lambda w: f(jnp.array(x), w).sum()))(3.0))
+@jax.shard_map(mesh=mesh, in_specs=(P("i"), P()), out_specs=P("i"))
+def f(x, w):
+    return lax.cond(x[0] > 0, lambda: x * x * w, lambda: x * w * w)
 
 
-def exit_code(x):
-    child = multiprocessing.get_context("fork").Process(target=differentiate, args=(x,))
-    child.start()
-    child.join()
-    return child.exitcode
+gradient = jax.jit(jax.grad(lambda w, x: f(x, w).sum()))
+print("in the same branch:", gradient(3.0, jnp.array([1.0, 2.0])))
 
-
-alike, apart = exit_code([1.0, 2.0]), exit_code([1.0, -2.0])
-print(f"exit code: got {apart}, right 0 and a gradient of -11; in the same branch, {alike}")
-sys.exit(apart != -signal.SIGABRT or alike != 0)
+# The function is compiled by now, and has two elements to compute.
+apart = threading.Thread(target=lambda: float(gradient(3.0, jnp.array([1.0, -2.0]))))
+apart.start()
+apart.join(timeout=3)
+print(f"in different ones: got {'no' if apart.is_alive() else 'an'} answer, right -11", flush=True)
+os._exit(not apart.is_alive())  # An ordinary exit would wait for the devices.

@@ -1,0 +1,25 @@
+"""The errors by which TensorFlow states one of the language's, or a limit of its own."""
+
+from gradspec import BadFeed, EndOfData, NoGradient, Unsupported
+from gradspec.adapting import Refusal
+
+REFUSALS = (
+    Refusal("Binding inputs to tf.function failed", BadFeed, "the input signature refuses it"),
+    Refusal("End of sequence", EndOfData, "a dataset's iterator is exhausted"),
+    Refusal("Gradient explicitly disabled", NoGradient, "a gradient reached PreventGradient"),
+    Refusal(
+        "Input and output shapes of loop body do not match",
+        Unsupported,
+        "under XLA, the carries of a loop keep their shape",
+    ),
+    Refusal(
+        "a compile-time constant",
+        Unsupported,
+        "under XLA, this shape cannot depend on a value",
+    ),
+    Refusal(
+        "recompute_grad tried to transpose",
+        Unsupported,
+        "tf.recompute_grad has neither a second derivative nor forward mode",
+    ),
+)
