@@ -82,8 +82,8 @@ class Tracer(Walker):
     def lower_pow(self, op: Op) -> Any:
         """`x ** 2` is `lax.integer_pow`, whose derivatives are not those of `x ** 2.0`."""
         (x, exponent), written = self.get(op.operands), op.operands[1].literal
-        is_whole = op.result.type.is_float and isinstance(written, int)
-        return [jnp.pow(x, written if is_whole else exponent)]
+        is_whole = op.result.type.is_float and written in range(-16, 17)
+        return [jnp.pow(x, int(written) if is_whole else exponent)]
 
     def lower_if(self, op: Op) -> Any:
         (predicate,) = self.get(op.operands)

@@ -45,6 +45,9 @@ class ReplicaTracer(TransformTracer):
             yield "there are fewer devices than places"
         if any(inner.name == "parallel_do" for inner in op.regions[0].walk()):
             yield "a replica cannot call Strategy.run"
+        recomputed = (outer.regions[0] for outer in program.walk() if outer.name == "recompute")
+        if any(op in block.walk() for block in recomputed):
+            yield "the tape of tf.recompute_grad does not record across Strategy.run"
         if any(s.handle in written and not s.stops_gradient for s in program.states.values()):
             yield "a replica's own copy of a parameter passes no gradient to the parameter"
 

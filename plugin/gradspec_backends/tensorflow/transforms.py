@@ -97,7 +97,8 @@ class TransformTracer(Tracer):
             tracer.shards = [*self.shards, *rows]
             return tracer.block(body, tracer.rows(body, rows))
 
-        return list(tf.vectorized_map(function, self.get(op.operands)))
+        # A value that is yielded twice comes back as one tensor.
+        return [tf.identity(y) for y in tf.vectorized_map(function, self.get(op.operands))]
 
     def rows(self, body: Block, rows: Sequence[Tensor]) -> list[Tensor]:
         """Copies that a gradient inside the body takes as independent inputs."""
