@@ -1,34 +1,210 @@
+# What TensorFlow is known not to pass. docs/engines/tensorflow.md describes each cause.
+# jit_compile and gradients=tape are listed for the samples that gradspec-nightly.yaml names.
 format: 1
-suite: 1
-pin: [version]
+suite: 2
+pin: [version, options.jit_compile, options.gradients]
 known:
-  # Limits
-  - status: unsupported
-    reason: TensorFlow has no parallel region, so its graph holds a backward for each place's copy.
+  # Bugs
+  - reason: Grappler turns a carry that is reshaped to its own shape into an empty tensor.
+    status: wrong
+    when: {version: "2.22.0", options: {jit_compile: false}}
     cases:
-      - append_backward_prunes_in_parallel_do[ops]
-      - grad_prunes_in_parallel_do[ops]
-      - minimize_prunes_in_parallel_do[ops]
-      - re_enabled_shard[ops]
-      - skip_vjp_before_first_parameter[ops]
-      - unused_parallel_result_is_pruned[ops]
-  - status: unsupported
-    reason: tf.gradients cannot request a leaf that stands inside a region.
-    cases:
-      - re_enabled_value_in_branch[ops]
-
-  # Faults
-  - status: wrong
-    reason: Inside a region, tf.gradients leaves out the reads of a variable that stand outside it.
+      - carry_reshaped_to_its_own_shape
+  - reason: >-
+      Inside a region, tf.gradients leaves out the reads of a variable that stand outside it.
+    status: wrong
+    when: {version: "2.22.0", options: {gradients: graph}}
     cases:
       - grad_in_branch_of_parameter
       - minimize_in_branch
       - minimize_in_loop_of_outer_loss
       - optimizer_per_branch
+  - reason: stop_gradients with one result of a while_loop stops all of its results.
+    status: wrong
+    when: {version: "2.22.0", options: {gradients: graph}}
+    cases:
+      - no_grad_on_one_result_of_a_loop
+  - reason: vectorized_map drops a custom gradient.
+    status: wrong
     when: {version: "2.22.0"}
-  - status: wrong
-    phase: op counts
-    reason: The backward of a region covers all its results and inputs, needed or not.
+    cases:
+      - custom_rule_in_vmap
+  - reason: An accumulator records nothing under recompute_grad.
+    status: wrong
+    when: {version: "2.22.0"}
+    cases:
+      - jvp_in_call_and_recompute
+  - reason: The third derivative of reduce_prod is wrong where several factors are 0.
+    status: wrong
+    when: {version: "2.22.0"}
+    cases:
+      - prod_third_derivative
+  - reason: The third derivative of x ** 2 at 0 is NaN.
+    status: wrong
+    when: {version: "2.22.0"}
+    cases:
+      - pow_derivatives_of_a_polynomial_at_zero
+  - reason: In float64, gelu uses 1 / sqrt(2) rounded to float32, and training adds up the error.
+    status: wrong
+    when: {version: "2.22.0"}
+    cases:
+      - transformer_trains_with_adam[f64]
+  - reason: With oneDNN, the default on some CPUs, conv2d of an empty batch has its input's shape.
+    status: [wrong, passed]
+    when: {version: "2.22.0", options: {jit_compile: false}, device: cpu}
+    cases:
+      - conv2d_gradient_of_empty_batch[f32]
+  - reason: With oneDNN, the default on some CPUs, max_pool2d's gradient aborts on an empty batch.
+    status: [crashed, passed]
+    when: {version: "2.22.0", options: {jit_compile: false}, device: cpu}
+    cases:
+      - max_pool2d_and_avg_pool2d_gradient_of_dynamic_size[f32]
+  - reason: Building the gradient of nested loops that capture a TensorArray deadlocks.
+    status: timeout
+    when: {version: "2.22.0", options: {gradients: graph, jit_compile: false}}
+    cases:
+      - array_captured_by_nested_loops
+  - reason: >-
+      In float64, the gradient of a tanh in a branch in a loop fails an assertion in cond_v2.
+    status: error
+    when: {version: "2.22.0", options: {gradients: graph, jit_compile: false}}
+    cases:
+      - pruning_in_nested_regions[f64]
+  - reason: A second gradient over nested branches of different sizes adds tensors of two shapes.
+    status: error
+    when: {version: "2.22.0", options: {jit_compile: false}}
+    cases:
+      - two_grads_over_inner_branches_of_different_sizes
+  - reason: The second derivative of a loop whose carry shrinks mixes the sizes of two trips.
+    status: error
+    when: {version: "2.22.0", options: {jit_compile: false}}
+    cases:
+      - mask_shrinks_a_carry
+  - reason: In a region, recompute_grad has no gradient if its function uses a variable.
+    status: error
+    when: {version: "2.22.0"}
+    cases:
+      - recompute_in_branch
+      - recompute_in_while
+  - reason: In a graph, ForwardAccumulator fails on a TensorArray, and on the backward of a loop.
+    status: error
+    when: {version: "2.22.0", options: {jit_compile: false}}
+    cases:
+      - jvp_through_array
+  - reason: In a graph, ForwardAccumulator fails on a TensorArray, and on the backward of a loop.
+    status: error
+    when: {version: "2.22.0"}
+    cases:
+      - jvp_of_grad
+  - reason: Under XLA, reduce_max and reduce_min pass over a NaN.
+    status: wrong
+    when: {version: "2.22.0", options: {jit_compile: true}, device: cpu}
+    cases:
+      - max_and_min_of_non_finite_values
+  - reason: >-
+      Under XLA, the gradient of a loop in a branch needs a FakeParam kernel that does not exist.
+    status: error
+    when: {version: "2.22.0", options: {jit_compile: true}}
+    cases:
+      - four_kinds_deep
+      - inner_gradient_is_not_always_taken
+      - untaken_branch_never_ends
+      - while_in_if
+  - reason: Under XLA, a loop whose condition writes a variable fails a check of XLA's own.
+    status: error
+    when: {version: "2.22.0", options: {jit_compile: true}}
+    cases:
+      - backward_does_not_rerun_condition
+      - loop_condition_waits_for_reader
+      - write_in_loop_condition
+  - reason: Under XLA, the gradient of a slice in a branch fails to compile.
+    status: error
+    when: {version: "2.22.0", options: {jit_compile: true}}
+    cases:
+      - gradient_of_branches_of_different_sizes
+      - parallel_do_in_if
+  # Documented limits
+  - reason: vectorized_map has limited support for control flow and for stateful kernels.
+    status: error
+    when: {version: "2.22.0", options: {jit_compile: false}}
+    cases:
+      - jvp_through_vmap
+      - rows_fill_their_own_arrays
+      - rows_have_different_counts
+      - rows_make_different_trips
+  - reason: Under vectorized_map, no shape may depend on a row's values.
+    status: unsupported
+    features: [row_dependent_size]
+  - reason: recompute_grad has neither a second derivative nor forward mode.
+    status: unsupported
+    cases:
+      - jvp_through_recompute
+      - third_derivative_through_recompute
+  - reason: recompute_grad differentiates a function of tensors alone.
+    status: unsupported
+    cases:
+      - grad_in_recompute
+      - recompute_extends_an_array
+  - reason: tf.gradients cannot request a leaf that stands inside a region.
+    status: unsupported
+    cases:
+      - re_enabled_value_in_branch[ops]
+  - reason: The backward of all_sum may leave no node to count.
+    status: unsupported
+    cases:
+      - skip_vjp_before_first_parameter[ops]
+      - unused_parallel_result_is_pruned[ops]
+  - reason: XLA does not support a TensorArray of dynamic size.
+    status: unsupported
+    when: {options: {jit_compile: true}}
+    features: [array]
+  - reason: Under XLA, the carries of a loop keep their shape.
+    status: unsupported
+    when: {version: "2.22.0", options: {jit_compile: true}}
+    cases:
+      - carry_shrinks_to_empty
+      - carry_widens_by_broadcast
+      - growing_carry
+      - shrinking_carry
+  - reason: Under XLA, this shape cannot depend on a value.
+    status: unsupported
+    when: {version: "2.22.0", options: {jit_compile: true}}
+    cases:
+      - call_keeps_sequences
+      - sequence_sum_after_branch
+      - sequence_sum_after_parallel_do
+      - sequence_sum_gradient
+      - sequence_sum_in_parallel_do
+      - sequence_sum_isolates_non_finite_rows
+      - sequence_sum_per_sequence
+      - sequence_sum_second_order
+  - reason: XLA has no kernel for one of the ops.
+    status: unsupported
+    when: {version: "2.22.0", options: {jit_compile: true}}
+    cases:
+      - max_pool2d_second_order[f64]
+      - rows_branch_and_loop_apart
+  - reason: The places are unrolled, so each has a backward of its own.
+    status: unsupported
+    when: {version: "2.22.0", options: {jit_compile: true}}
+    cases:
+      - append_backward_prunes_in_parallel_do[ops]
+  # Design choices
+  - reason: recompute_grad calls its function again, with new draws, reads and writes.
+    status: wrong
+    when: {version: "2.22.0"}
+    cases:
+      - call_in_recompute
+      - recompute_in_recompute
+      - recompute_keeps_a_predicate_that_it_changes
+      - recompute_keeps_its_mask
+      - recompute_keeps_the_mask_of_each_trip
+      - recompute_moves_statistics_once
+      - recompute_sees_the_state_of_its_forward_run
+      - recomputed_while_is_ended_by_state
+  - reason: The backward of a region covers all its results and inputs, needed or not.
+    status: wrong
+    when: {version: "2.22.0"}
     cases:
       - append_backward_prunes_in_branch[ops]
       - append_backward_prunes_in_while[ops]
@@ -42,54 +218,30 @@ known:
       - skip_vjp_in_branch[ops]
       - unused_branch_result_is_pruned[ops]
       - usefulness_needs_three_trips[ops]
-    when: {version: "2.22.0"}
-  - status: error
-    phase: compile
-    reason: >-
+  - reason: >-
       The backward of a region covers all its results and inputs, so it fails on an op with no
       gradient that no requested path crosses.
+    status: error
+    when: {version: "2.22.0"}
     cases:
+      - call_result_off_the_path_needs_no_rule
       - opaque_in_unused_carry
       - opaque_on_unrequested_input
       - opaque_stopped_after_loop
+      - recompute_result_off_the_path_needs_no_rule
       - stopped_after_leaving_branch
+  - reason: tf.gradients demands the gradient of an op whose only input is a stop_gradient.
+    status: error
+    when: {version: "2.22.0", options: {gradients: graph}}
+    cases:
+      - opaque_of_stopped_value
+  - reason: The gradient of floor_divide is None, which cuts the path.
+    status: wrong
     when: {version: "2.22.0"}
-  - status: error
-    phase: compile
-    reason: tf.gradients demands the gradient of an op whose only input is a stop_gradient.
-    cases: [opaque_of_stopped_value]
-    when: {version: "2.22.0"}
-  - status: wrong
-    reason: reduce_mean sums float16 in float16, and overflows where the mean is in range.
-    cases: [mean_does_not_overflow_in_f16]
-    when: {version: "2.22.0", device: cpu}
-  - status: error
-    phase: compile
-    reason: In float64, the gradient of a tanh in a branch in a loop fails an assertion in cond_v2.
-    cases: ["pruning_in_nested_regions[f64]"]
-    when: {version: "2.22.0"}
-  - status: wrong
-    reason: In float64, gelu uses 1 / sqrt(2) rounded to float32, and training adds up the error.
-    cases: ["transformer_trains_with_adam[f64]"]
-    when: {version: "2.22.0"}
-  - status: wrong
-    reason: stop_gradients with one result of a while_loop stops all of its results.
-    cases: [no_grad_on_one_result_of_a_loop]
-    when: {version: "2.22.0"}
-  - status: timeout
-    phase: compile
-    reason: Building the gradient of nested loops that capture a TensorArray deadlocks.
-    cases: [array_captured_by_nested_loops]
-    when: {version: "2.22.0"}
-  - status: error
-    reason: A second gradient over nested branches of different sizes adds tensors of two shapes.
-    cases: [two_grads_over_inner_branches_of_different_sizes]
-    when: {version: "2.22.0"}
-  - status: [wrong, passed]
-    reason: With oneDNN, the default on some CPUs, conv2d of an empty batch has its input's shape.
-    cases: ["conv2d_gradient_of_empty_batch[f32]"]
-    when: {version: "2.22.0", device: cpu}
-  - status: [crashed, passed]
-    reason: With oneDNN, the default on some CPUs, max_pool2d's gradient aborts on an empty batch.
-    cases: ["max_pool2d_and_avg_pool2d_gradient_of_dynamic_size[f32]"]
-    when: {version: "2.22.0", device: cpu}
+    cases:
+      - divisor_of_floor_divide_has_a_path
+  - reason: reduce_mean sums float16 in float16, and overflows where the mean is in range.
+    status: wrong
+    when: {version: "2.22.0", options: {jit_compile: false}, device: cpu}
+    cases:
+      - mean_does_not_overflow_in_f16

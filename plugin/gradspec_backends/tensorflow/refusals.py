@@ -18,6 +18,12 @@ REFUSALS = (
         "under XLA, this shape cannot depend on a value",
     ),
     Refusal(
+        # FakeParam is no op of the user's: the backward of a cond adds it for XLA's sake.
+        r"No registered '(?!FakeParam)(\w+)' OpKernel for XLA",
+        Unsupported,
+        r"XLA has no kernel for \1, or none of this dtype",
+    ),
+    Refusal(
         "recompute_grad tried to transpose",
         Unsupported,
         "tf.recompute_grad has neither a second derivative nor forward mode",
