@@ -2,9 +2,23 @@
 format: 1
 backends:
   reference: {}
-  jax: {python: .venvs/jax/bin/python}
+  jax: {python: .venvs/jax-newest/bin/python}
+  jax-oldest:
+    backend: jax
+    python: .venvs/jax/bin/python
+    suite_args: [--gradspec-feature=f32, --gradspec-feature=parallel_do]
   torch: {}
   tensorflow: {python: .venvs/tensorflow/bin/python}
+  tensorflow-xla:
+    backend: tensorflow
+    python: .venvs/tensorflow/bin/python
+    options: {jit_compile: "true"}
+    suite_args: [--gradspec-sample=4]
+  tensorflow-tape:
+    backend: tensorflow
+    python: .venvs/tensorflow/bin/python
+    options: {gradients: tape}
+    suite_args: [--gradspec-sample=4]
   paddle: {python: .venvs/paddle/bin/python, suite_args: [--gradspec-timeout=15]}
   paddle2: {backend: paddle, python: .venvs/paddle2/bin/python, suite_args: [--gradspec-timeout=15]}
   paddle-to-static:

@@ -20,9 +20,12 @@ ROOT = Path(__file__).resolve().parents[1]
 CORES = 2
 
 SAMPLES = {
-    "jax": 8,
+    "jax": 18,
+    "jax-oldest": 18,
     "torch-quick": 8,
-    "tensorflow": 12,
+    "tensorflow": 14,
+    "tensorflow-xla": 20,
+    "tensorflow-tape": 20,
     "paddle": 12,
     "paddle2": 8,
     "paddle-to-static": 8,
