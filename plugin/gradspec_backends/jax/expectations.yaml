@@ -8,9 +8,9 @@ known:
   - reason: Under shard_map, a cond on a varying predicate is typed as the same on every device.
     status: wrong
     cases:
-      - all_sum_is_used_by_different_branches
-      - places_take_different_branches
-      - training_on_different_branches
+      - all_sum_is_used_by_different_branches: dx in step 1
+      - places_take_different_branches: dw in step 1
+      - training_on_different_branches: state w in steps 1-2
   - reason: >-
       Under shard_map, a cond's backward sums over the devices inside each branch, so devices that
       take different branches wait for each other. XLA may abort first.
@@ -23,6 +23,7 @@ known:
       - untaken_branch_on_one_place
   - reason: The gradient of a shard_map inside another cannot be lowered.
     status: error
+    symptom: "ValueError: Cannot lower jaxpr with verifier errors: in step 1"
     cases:
       - parallel_do_in_parallel_do
   - reason: The gradient of expm1 is its result plus 1, which is 0 in the tail.
@@ -92,6 +93,7 @@ known:
   # Design choices
   - reason: An op's rule is looked up while tracing, before anything is pruned.
     status: error
+    symptom: "NoGradient: no JVP rule for 'opaque' in step 1"
     cases:
       - call_result_off_the_path_needs_no_rule
       - opaque_behind_argmax
