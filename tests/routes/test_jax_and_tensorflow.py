@@ -52,6 +52,31 @@ two_tapes:
     - {feed: {x: 2}, fetch: {cut: 4, whole: 12}}
 """
 
+MASKED = """
+masked:
+  about: A mask selects another number of rows in each step.
+  dtypes: [f32]
+  program: |
+    x = data(float[3])
+    y = x[x > 1]
+  steps:
+    - {feed: {x: [1, 2, 3]}, fetch: {y: [2, 3]}}
+    - {feed: {x: [4, 0, 1]}, fetch: {y: [4]}}
+"""
+
+TANGENT = """
+tangent:
+  about: A jvp does not repeat the write on its path.
+  dtypes: [f32]
+  program: |
+    w = parameter(float, init=3)
+    y = w * w
+    assign(w, y)
+    t = jvp(y, w, 1)
+  steps:
+    - {fetch: {t: 6}, state: {w: 9}}
+"""
+
 
 @pytest.fixture(scope="module")
 def runner():
@@ -106,3 +131,13 @@ def test_the_bound_on_trips_is_declared_and_never_cuts_a_loop_silently(run):
 def test_each_gradient_has_a_tape_of_its_own(run):
     assert run("tensorflow", TWO_TAPES, gradients="tape").status == "passed"
     assert "GradientTape" in run("tensorflow", PLACES, gradients="tape").emulations["parallel_do"]
+
+
+@pytest.mark.parametrize(
+    ("engine", "case", "emulated"),
+    [("jax", MASKED, "run_time_size"), ("tensorflow", TANGENT, "state")],
+    ids=["mask", "jvp"],
+)
+def test_what_a_construct_needs_from_the_adapter_is_declared(run, engine, case, emulated):
+    result = run(engine, case)
+    assert (result.status, list(result.emulations)) == ("passed", [emulated])

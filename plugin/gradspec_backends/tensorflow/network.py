@@ -38,12 +38,12 @@ def normalize(
 ) -> tuple[Tensor, Tensor, Tensor]:
     """`batch_norm` with its statistics as tensors. It gives its result and the two new ones."""
 
-    def normalized(*statistics: Tensor) -> Tensor:
-        centre, spread, *rest = (
-            None if v is None else tf.reshape(v, [-1, *[1] * (x.shape.rank - 2)])
-            for v in (*statistics, scale, bias)
-        )
-        return _affine((x - centre) * tf.math.rsqrt(spread + eps), *rest)
+    def by_channel(v: Tensor | None) -> Tensor:
+        return None if v is None else tf.reshape(v, [-1, *[1] * (x.shape.rank - 2)])
+
+    def normalized(centre: Tensor, spread: Tensor) -> Tensor:
+        standard = (x - by_channel(centre)) * tf.math.rsqrt(by_channel(spread) + eps)
+        return _affine(standard, by_channel(scale), by_channel(bias))
 
     if not training:
         return normalized(mean, var), mean, var

@@ -125,8 +125,8 @@ class Tracer(Walker):
     def lower_batch_norm(self, op: Op) -> Sequence[Tensor]:
         signature = self.signatures[op.name]
         x, *stored, scale, bias = signature.arguments(self.get(op.operands), op.attrs)
-        statistics = [tf.stop_gradient(variable) for variable in stored]
-        y, *moved = normalize(x, *statistics, scale, bias, **signature.keywords(op.attrs))
+        mean, var = map(tf.stop_gradient, stored)
+        y, *moved = normalize(x, mean, var, scale, bias, **signature.keywords(op.attrs))
         if op.attrs["training"]:
             for variable, value in zip(stored, moved, strict=True):
                 variable.assign(value)

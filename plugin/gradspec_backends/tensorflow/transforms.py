@@ -59,14 +59,13 @@ class TransformTracer(Tracer):
             raise Unsupported("a gradient inside tf.recompute_grad ends at its arguments")
         runs = []
 
-        @tf.recompute_grad
         def function(*args: Tensor) -> list[Tensor]:
             tracer = outer.fork()
             tracer.values.update(zip(inputs, args, strict=True))
             runs.append(tracer.block(body))
             return tracer.get(_floats(body.results))
 
-        floats = function(*self.get(inputs))
+        floats = tf.recompute_grad(function)(*self.get(inputs))
         return _with_floats(op.results, runs[0], floats)
 
     def lower_custom_gradient(self, op: Op) -> Sequence[Tensor]:
@@ -76,7 +75,6 @@ class TransformTracer(Tracer):
             return outer.block(body, map(tf.identity, operands))
         results: list[Tensor] = []
 
-        @tf.custom_gradient
         def function(*floats: Tensor) -> tuple[list[Tensor], Function]:
             args, tracer = _with_floats(op.operands, operands, floats), outer.fork()
             results.extend(tracer.block(body, args))
@@ -86,7 +84,7 @@ class TransformTracer(Tracer):
 
             return tracer.get(_floats(body.results)), backward
 
-        floats = function(*self.get(_floats(op.operands)))
+        floats = tf.custom_gradient(function)(*self.get(_floats(op.operands)))
         return _with_floats(op.results, results, floats)
 
     def lower_vmap(self, op: Op) -> Sequence[Tensor]:
