@@ -206,6 +206,11 @@ known:
     when: {version: "2.22.0", options: {jit_compile: true}}
     cases:
       - append_backward_prunes_in_parallel_do[ops]
+  - reason: The places are unrolled, so each has a backward of its own.
+    status: unsupported
+    when: {version: "2.22.0", options: {gradients: tape}}
+    cases:
+      - append_backward_prunes_in_parallel_do[ops]
   # Design choices
   - reason: recompute_grad calls its function again, with new draws, reads and writes.
     status: wrong
