@@ -12,7 +12,7 @@ from gradspec.harness.runner import BackendSpec, Runner
 from gradspec.results.explain import explain
 from gradspec_backends.eager import Eager
 from gradspec_tools.fuzz.campaign import choices
-from gradspec_tools.fuzz.generate import generate
+from gradspec_tools.fuzz.generate import draft, generate
 from gradspec_tools.fuzz.referee import Referee
 from gradspec_tools.fuzz.syntax import uncounted_loops
 from gradspec_tools.strategies import assert_conforms, samples
@@ -54,6 +54,11 @@ def test_programs_cover_the_language(generated):
         grad_through_rule jvp grad_in_vmap row_dependent_if index_update boolean_mask"""
     assert [name for name in wanted.split() if seen[name] < 2] == []
     assert not any(uncounted_loops(ast.parse(sample.source)) for sample in generated)
+
+
+def test_drafts_are_well_typed():
+    for number in range(100):
+        assert draft(choices(1, number)).program.outputs
 
 
 def test_a_seed_decides_the_programs(generated):

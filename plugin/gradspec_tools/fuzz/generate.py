@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator
 
 import numpy as np
 
-from gradspec.errors import Unsupported
+from gradspec.errors import LoadError, Unsupported
 from gradspec.ir.types import Array
 from gradspec_tools.fuzz.choices import Choices
 from gradspec_tools.fuzz.expressions import MATRIX, SCALAR, VECTOR, Flow, Shape, type_text
@@ -70,7 +70,11 @@ def generate(choose: Choices, unsupported: Collection[str] = ()) -> Sample:
 
 
 def is_usable(sample: Sample, unsupported: Collection[str]) -> bool:
-    return sample.program.features.isdisjoint(unsupported) and not is_left_open(sample.program)
+    try:
+        program = sample.program
+    except LoadError:  # A slip of the generator must not end someone's night of fuzzing.
+        return False
+    return program.features.isdisjoint(unsupported) and not is_left_open(program)
 
 
 def draft(choose: Choices, unsupported: Collection[str] = ()) -> Sample:

@@ -216,7 +216,9 @@ class RegionWriter(GradientWriter):
         with self.inside("parallel_do", ()):
             for name, whole in shards.items():
                 shape = (shares[whole.shape[0]], *whole.shape[1:])
-                joined[shape] = whole.shape
+                # The language knows how many rows the joined shards have only if they are even.
+                is_uneven = isinstance(rows := whole.shape[0], int) and rows % places
+                joined[shape] = (self.fresh("rows"), *shape[1:]) if is_uneven else whole.shape
                 self.bind(name, shape, Flow(live=whole.flow.live))
             self.statements(self.choose.one_of(BODY_SIZES))
             for shape in self.choose.some_of([*joined, *list(joined)[2:]], 2):
