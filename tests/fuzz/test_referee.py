@@ -56,6 +56,12 @@ def test_rounding_in_f32_is_not_blamed(referee):
         assert referee.test(backend, sample(body, 0.33, "f32")).outcome == "ill conditioned"
 
 
+def test_the_tail_of_a_saturating_gradient_is_not_blamed(referee):
+    """The reference's `1 - y * y` has few digits left here, and the spec allows that."""
+    saturated = sample("g = grad(tanh(x + 7.0), x) * 30000.0", 0.5, "f32")
+    assert referee.agree(saturated).outcome == "ill conditioned"
+
+
 def test_a_wrong_reference_is_our_fault_even_if_the_backend_is_right():
     with Runner(BackendSpec("eager", isolation="none")) as backend:
         referee = Referee(reference=faulty("seeds_ignored"))

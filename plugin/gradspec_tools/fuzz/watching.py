@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -25,6 +25,9 @@ KINKED = frozenset(
     greater greater_equal max min argmax argmin sort argsort max_pool2d""".split()  # noqa: SIM905
 )
 """The ops whose result or gradient jumps where the first operand meets a bound, or has a tie."""
+SATURATING = frozenset({"tanh", "sigmoid", "softmax", "log_softmax", "gelu"})
+"""The ops whose tiny derivatives an engine may get as a difference of numbers near 1."""
+ROUNDINGS_PER_NUDGE = 20
 
 
 class TooMuchWork(Exception):
@@ -37,7 +40,10 @@ class Watch:
 
     most_work: float = math.inf
     nudge: float = 0.0
-    """What to add to the operand of each kinked op, since `abs(relu(x))` meets its kink exactly."""
+    """What to add to the operand of each kinked op, since `abs(relu(x))` meets its kink exactly.
+
+    A part of it is added to the derivative of each saturating op.
+    """
     measures: bool = False
     """Whether to fill in `largest` and `finite`, which takes time."""
     seed: int = 0
@@ -101,6 +107,14 @@ class _Interpreter(Interpreter):
         if isinstance(native, Tensor):
             self.watch.see(native)
         super().bind(value, native)
+
+    def lower(self, op: Op) -> Sequence[Any]:
+        results = super().lower(op)
+        if not (self.watch.nudge and op.name in SATURATING):
+            return results
+        x = self.values[op.operands[0]]
+        zero_with_slope = (x - x.detach()).nan_to_num()
+        return [results[0] + self.watch.nudge / ROUNDINGS_PER_NUDGE * zero_with_slope]
 
     def operands(self, op: Op) -> list[Any]:
         operands = super().operands(op)
