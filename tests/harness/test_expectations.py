@@ -119,6 +119,12 @@ def test_an_update_changes_only_what_the_run_contradicts(results, scope, diff):
     assert sorted(changes(FILE, update(FILE, *results, scope=scope))) == sorted(diff)
 
 
+def test_an_update_keeps_what_a_flaky_entry_leaves_out():
+    entry = "{reason: r, status: [wrong, passed], cases: 'alias_*', except: [alias_a]}"
+    text = f"{HEAD}known:\n  - {entry}\n"
+    assert update(text, A32_FIXED, A64_FIXED, scope=Coverage.FILES) == text
+
+
 def test_an_update_keeps_line_ends_and_byte_order_mark():
     def windows(text):
         return "\ufeff" + text.replace("\n", "\r\n")

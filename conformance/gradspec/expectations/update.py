@@ -170,8 +170,11 @@ class _Update:
         entry: Known | None = None if written.is_empty else written.model()
         for listing in written.listings("except"):
             chosen, whole = self._reach("cases", listing.pattern)
+            # An item that passes must go on passing, though a flaky entry would admit it too.
             needed = entry and any(
-                entry.names(r) and entry.when.holds_in(r) and not entry.admits(r) for r in chosen
+                r.status == "passed" or not entry.admits(r)
+                for r in chosen
+                if entry.names(r) and entry.when.holds_in(r)
             )
             if whole and chosen and not needed and not is_glob(listing.pattern):
                 written.remove("except", listing)
