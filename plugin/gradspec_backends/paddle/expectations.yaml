@@ -47,7 +47,7 @@ known:
       - while_in_half_precision
 
   - reason: Most ops have no float16 kernel on the CPU.
-    when: {dtype: f16}
+    when: {version: 3.3.1, dtype: f16}
     status: unsupported
     features: f16
     except:
@@ -88,6 +88,19 @@ known:
       - sum_gradient
       - sum_over_axes
       - while_in_half_precision
+
+  - reason: Most ops have no float16 kernel on the CPU.
+    when: {version: 2.6.2, dtype: f16}
+    status: unsupported
+    features: f16
+    except:
+      - array_stack_gradient_by_row
+      - concat_along_either_axis
+      - embedding_gradient
+      - embedding_of_any_rank
+      - half_precision_leaves_nested_regions
+      - isnan_and_isfinite
+      - permute_dims_in_a_cycle
 
   # Every configuration
 
@@ -398,8 +411,8 @@ known:
   - reason: The gradient of prod divides by an element that is zero.
     when: {options: {mode: static}}
     status: wrong
-    cases:
-      - prod_gradient_with_zeros: dx in step 1
+    symptom: dx in step 1
+    cases: [prod_gradient_along_the_first_of_three_axes, prod_gradient_with_zeros]
 
   - reason: equal takes floats that are very close for equal.
     when: {options: {mode: static}}
@@ -681,12 +694,6 @@ known:
     cases:
       - jvp_stops_at_cuts: cut, whole in step 1
 
-  - reason: The gradient of prod divides by an element that is zero.
-    when: {version: 3.3.1, options: {mode: static}}
-    status: wrong
-    cases:
-      - prod_gradient_along_the_first_of_three_axes: dx in step 1
-
   - reason: The second branch's gradient of an outer value is None, and the program has crashed too.
     when: {version: 3.3.1, options: {mode: static}}
     status: [wrong, crashed]
@@ -906,7 +913,7 @@ known:
       - untaken_branch_never_ends
       - usefulness_needs_three_trips
       - while_in_parallel_do
-      - while_in_while: dx in step 1
+      - while_in_while
       - while_runs_to_convergence
       - zero_trips_of_scaling
 
@@ -1099,7 +1106,7 @@ known:
     symptom: "ValueError: InvalidArgumentError: Sum of Attr(num_or_sections) other than unknown section must be less than the in step 2"
     cases: [cumulative_sum_gradient_with_initial]
 
-  - reason: The decomposed gradient of pow's exponent is NaN at a base of zero.
+  - reason: The gradient of pow's exponent is NaN at a base of zero.
     when: {options: {mode: prim}}
     status: wrong
     cases:
@@ -1142,6 +1149,8 @@ known:
       - empty_place_still_runs
       - empty_tensor_saved_by_branch
       - full_of_literal_or_value
+      - full_of_run_time_size
+      - index_add_counts_integers
       - mask_selects_rows
       - matmul_gradient_of_empty_batch
       - matmul_over_no_inner_elements
@@ -1155,15 +1164,8 @@ known:
     when: {version: 2.6.2}
     status: unsupported
     cases:
-      - avg_pool2d_gradient[f16]
-      - embedding_sparse_with_repeated_ids[f16]
       - matmul_of_integer_batches_and_vectors
       - matmul_of_integers
-      - max_pool2d_and_avg_pool2d[f16]
-      - max_pool2d_gradient[f16]
-      - sum_gradient[f16]
-      - sum_of_many_in_low_precision[f16]
-      - sum_over_axes[f16]
       - where_of_integers_and_booleans
 
   - reason: Paddle has no gradient rule for the gradient of one of these ops.
@@ -1489,7 +1491,7 @@ known:
     cases:
       - astype_to_bf16_rounds
       - astype_to_f16_rounds
-      - sum_of_many_in_low_precision[bf16]: total in step 1
+      - sum_of_many_in_low_precision: total in step 1
 
   - reason: Differentiating the backward of a region raises a KeyError.
     when: {version: 2.6.2}
@@ -1587,6 +1589,12 @@ known:
     symptom: "RuntimeError: (PreconditionNotMet) trace_order size should be equal to dependecy_count_. in step 1"
     cases: [rewind_restarts_one_reader, shorter_reader_ends_the_step]
 
+  - reason: The gradient of pow's exponent is NaN at a base of zero.
+    when: {version: 2.6.2}
+    status: wrong
+    cases:
+      - pow_gradient_of_exponent_at_base_zero: de in step 1
+
   - reason: The op that computed a table misreads its sparse gradient, with no fixed outcome.
     when: {version: 2.6.2}
     status: [wrong, error, crashed, timeout]
@@ -1641,10 +1649,11 @@ known:
       - minimize_in_loop_of_outer_loss: state w in step 1
       - minimize_in_loop_stops_at_carry: h, state w in step 1
 
-  - reason: remainder is declared to have no gradient, and so cuts a path.
+  - reason: remainder and floor_divide are declared to have no gradient, and so cut a path.
     when: {version: 2.6.2}
     status: wrong
     cases:
+      - divisor_of_floor_divide_has_a_path: no error in step 1
       - remainder_gradient: da, db in step 1
 
   - reason: where does not broadcast dynamic dimensions.

@@ -28,6 +28,7 @@ LIMITS = {
     r"The kernel `(\w+)` is not registered": r"no kernel for \1",
     r"no kernels which are registered in the (\w+)": r"no kernel for \1 in this dtype",
     r"Operator \((\w+)\) does not have kernel": r"no kernel for \1 in this dtype",
+    r"Value 22 is not in enum container": "an op's dtype cannot be bfloat16",
     r"float16 can only be used on GPU": "an op takes float16 only on a GPU",
     r"Scale input should be of float type": "batch_norm takes no float16 statistics",
     r"grad grad only supports avgpool": "no gradient rule for max pooling's gradient",

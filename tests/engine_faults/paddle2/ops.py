@@ -22,6 +22,12 @@ def gather_along_inner_axis():
     return run(grad(rows, x, target_gradients=data("seed", [[1], [8]])))
 
 
+@fault(got=np.nan, right=0.0)
+def power_of_zero():
+    exponent = data("exponent", 2)
+    return run(grad(paddle.pow(data("x", 0), exponent), exponent))
+
+
 @fault(got=1.0, right=np.nan)
 def maximum_drops_nan():
     return run(paddle.maximum(data("x", np.nan), data("y", 1)))
