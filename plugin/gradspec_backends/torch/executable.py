@@ -35,6 +35,11 @@ REFUSALS = (
         "a region differentiates only by torch.func, which has no rule for cond or while_loop",
     ),
     Refusal(
+        "vmap: We do not support batching operators that can .* dynamic shape",
+        Unsupported,
+        "the rows of torch.vmap have one shape",
+    ),
+    Refusal(
         "don't yet support saved tensor hooks",
         Unsupported,
         "torch.func.vjp cannot enter a checkpoint",

@@ -34,7 +34,7 @@ OPERATORS = {
 
 SAME_NAME = [
     "maximum", "minimum", "negative", "abs", "square", "sqrt", "exp", "expm1", "log", "log1p",
-    "sin", "cos", "tanh", "clip", "where", "logical_and", "logical_or", "logical_xor",
+    "sin", "cos", "tanh", "where", "logical_and", "logical_or", "logical_xor",
     "logical_not", "isnan", "isfinite", "zeros_like", "ones_like", "matmul", "relu", "sigmoid",
     "sign", "floor", "ceil",
 ]
@@ -172,6 +172,7 @@ def smooth_l1(x: Tensor, y: Tensor, beta: float) -> Tensor:
 OPS: dict[str, Callable[..., Any]] = {
     **{name: getattr(torch, name) for name in SAME_NAME},
     "floor_divide": lambda x1, x2: torch.div(x1, x2, rounding_mode="floor"),
+    "clip": lambda x, min, max: x.clone() if min is None and max is None else x.clip(min, max),
     "sum": _reduction(_sum),
     "prod": _reduction(_prod),
     "max": _reduction(torch.amax),
