@@ -89,8 +89,10 @@ def test_a_backward_with_donated_buffers_runs_at_a_second_size(again):
         np.testing.assert_allclose(step.run({"x": x}, ["dx"])["dx"], 0 * x, atol=1e-5)
 
 
-def test_aot_autograd_declines_a_second_derivative():
-    step = compiled("x = data(float)\nh = grad(grad(x * x * x, x), x)", ["h"], "aot_eager")
+@pytest.mark.parametrize("y", ["x * x * x", "sqrt(x)"])
+def test_aot_autograd_declines_a_second_derivative(y):
+    """The backward of `sqrt` saves no input, and so gives a gradient that records no graph."""
+    step = compiled(f"x = data(float)\nh = grad(grad({y}, x), x)", ["h"], "aot_eager")
     with pytest.raises(gradspec.Unsupported, match="AOTAutograd"):
         at_three(step)
 

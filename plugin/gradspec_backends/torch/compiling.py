@@ -14,11 +14,22 @@ from torch._dynamo.exc import FailOnRecompileLimitHit, Unsupported
 from torch.autograd.function import BackwardCFunction
 from torch.autograd.graph import Node
 
+import gradspec
+from gradspec.adapting import Refusal, translating
+from gradspec_backends.torch import runtime
+
 Compiler: TypeAlias = str | Callable[..., Any]
 Function: TypeAlias = Callable[..., Sequence[Tensor]]
 
-REGION_NODES = ("CondAutogradOp", "WhileLoopAutogradOp", "ScanAutogradOp")
+REGION_NODES = ("Cond", "WhileLoop", "Scan", "InvokeSubgraph", "ApplyTemplate")
 """How the names of the nodes begin by which eager autograd differentiates a region."""
+
+NO_DOUBLE_BACKWARD = "a backward that AOTAutograd compiled cannot be differentiated"
+LOST_PATH = Refusal(
+    "does not require grad|not have been used in the graph",
+    gradspec.Unsupported,
+    NO_DOUBLE_BACKWARD,
+)
 
 
 def find_compiler(name: str) -> Compiler:
@@ -63,15 +74,29 @@ class Stage:
         return self._in_pieces(*args)
 
 
-def is_backward_eager(targets: Iterable[Tensor]) -> bool:
-    """Whether autograd itself holds the backward of a region, or all of the backward.
+class Backwards:
+    """Takes the gradients of one step, and notes in `notes` a backward that the compiler lacks.
 
     A compiler that takes a backward over leaves a node of its own, as AOTAutograd does.
     """
-    nodes = [node for node in _ancestors(targets) if node.next_functions]
-    if any(node.name().startswith(REGION_NODES) for node in nodes):
-        return True
-    return bool(nodes) and not any(isinstance(node, BackwardCFunction) for node in nodes)
+
+    def __init__(self, notes: dict[str, str]) -> None:
+        self._notes = notes
+        self.gave_compiled_gradient = False
+        """Whether a gradient that is to be differentiated again came from the compiler."""
+
+    def __call__(self, targets: list[Tensor], *rest: Any, **options: Any) -> list[Tensor]:
+        nodes = [node for node in _ancestors(targets) if node.next_functions]
+        functions = [node.name() for node in nodes if isinstance(node, BackwardCFunction)]
+        is_compiled = bool(functions) and not any(f.startswith(REGION_NODES) for f in functions)
+        if nodes and not is_compiled:
+            self._notes["eager_backward"] = "autograd ran a backward outside the compiler"
+        if not self.gave_compiled_gradient:
+            self.gave_compiled_gradient = is_compiled and "create_graph" in options
+            return runtime.gradients(targets, *rest, **options)
+        # Such a gradient may record no graph. Zeros for the lost path would be ours, not torch's.
+        with translating([LOST_PATH]):
+            return runtime.gradients(targets, *rest, **{**options, "allow_unused": False})
 
 
 def _ancestors(tensors: Iterable[Tensor]) -> Iterator[Node]:

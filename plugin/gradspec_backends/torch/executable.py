@@ -15,7 +15,7 @@ from torch._functorch import config as aot_config
 from gradspec import Array, Feed, NoGradient, Program, Unsupported
 from gradspec.adapting import PureExecutable, Refusal, numpy_dtype, outline_gradients, translating
 from gradspec_backends.torch import runtime
-from gradspec_backends.torch.compiling import Compiler, Stage, is_backward_eager
+from gradspec_backends.torch.compiling import NO_DOUBLE_BACKWARD, Backwards, Compiler, Stage
 from gradspec_backends.torch.stages import StageWriter
 from gradspec_backends.torch.writer import GLOBALS, Writer
 
@@ -50,11 +50,7 @@ REFUSALS = (
         Unsupported,
         "the carries of while_loop keep their shape",
     ),
-    Refusal(
-        "aot_autograd does not currently support double backward",
-        Unsupported,
-        "a backward that AOTAutograd compiled cannot be differentiated",
-    ),
+    Refusal("does not currently support double backward", Unsupported, NO_DOUBLE_BACKWARD),
     Refusal(
         "does not support sparse Tensors|Cannot access storage of SparseTensorImpl",
         Unsupported,
@@ -79,6 +75,7 @@ class TorchExecutable(PureExecutable):
     ) -> None:
         self._device, self._public, self._compiler = device, public, compiler
         self._emulations: dict[str, str] = {}
+        self._backwards = Backwards(self._emulations)
         super().__init__(program)
 
     def build(self, program: Program) -> Callable[..., Sequence[Any]]:
@@ -90,7 +87,7 @@ class TorchExecutable(PureExecutable):
         else:
             self._writer = StageWriter(program, features)
             names["compiled"] = partial(Stage, compiler=self._compiler, notes=self._emulations)
-            names["gradients"] = self._watched_gradients
+            names["gradients"] = self._backwards
         self._emulations.update(self._writer.workarounds)
         exec(compile(self._writer.source, "<step>", "exec"), names)
         step: Callable[..., Sequence[Any]] = names["step"]
@@ -107,11 +104,6 @@ class TorchExecutable(PureExecutable):
             return program
         return outline_gradients(program, lambda request, depth: bool(depth or request.no_grad))
 
-    def _watched_gradients(self, targets: list[Tensor], *rest: Any, **options: Any) -> list[Tensor]:
-        if is_backward_eager(targets):
-            self._emulations["eager_backward"] = "autograd ran a backward outside the compiler"
-        return runtime.gradients(targets, *rest, **options)
-
     def to_engine(self, array: Array) -> Tensor:
         if array.dtype.name == "bfloat16":
             return self.to_engine(array.astype(np.float32)).bfloat16()
@@ -124,6 +116,7 @@ class TorchExecutable(PureExecutable):
         return tensor.numpy(force=True)
 
     def run(self, feed: Feed, fetch: Sequence[str]) -> Mapping[str, Array]:
+        self._backwards.gave_compiled_gradient = False
         with translating(REFUSALS), ExitStack() as settings:
             if not self._public:
                 # Left to itself, torch.cond starts Dynamo on its branches, at ten times the cost.

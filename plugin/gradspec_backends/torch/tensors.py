@@ -85,7 +85,8 @@ class TensorWriter(Walker):
         for side in (1, 0):
             operand = op.operands[side]
             if operand.literal is not None and not operand.type.rank:
-                words[side] = f"({_number(operand)!r})"
+                number = float if operand.type.is_float else int
+                words[side] = f"({number(operand.literal)!r})"
                 break
         return self.out.let(f" {OPERATORS[op.name]} ".join(words))
 
@@ -99,10 +100,12 @@ class TensorWriter(Walker):
         return [self.out.let(code) if op.result.literal is None else code]
 
     def lower_arange(self, op: Op) -> Sequence[Code]:
-        """The literals decide the size, which they might not once rounded to the dtype."""
         type = op.result.type
-        if type.size and all(bound.literal is not None for bound in op.operands):
-            bounds = ", ".join(repr(_number(bound)) for bound in op.operands)
+        if type.size and all(bound in self.constants for bound in op.operands):
+            start, stop, step = (self.constants[bound] for bound in op.operands)
+            if type.is_float:  # The bounds are rounded, and may no longer give the type's size.
+                stop = start + (type.size - 0.5) * step
+            bounds = f"{start!r}, {stop!r}, {step!r}"
             call = f"torch.arange({bounds}, dtype={DTYPES[type.dtype]}, device=device)"
             return [self.out.let(call)]
         self.work_around("empty_range")
@@ -128,7 +131,3 @@ class TensorWriter(Walker):
         positions = [self.constants.get(index, self.values[index]) for index in indices]
         arguments = target, self.values[value], positions, op.attrs["slices"]
         return [self.out.let(f"runtime.set_item{arguments}")]
-
-
-def _number(value: Value) -> float:
-    return float(value.literal) if value.type.is_float else int(value.literal)
