@@ -1,4 +1,4 @@
-"""Three loops that scan cannot differentiate."""
+"""Four loops that scan cannot differentiate."""
 
 import sys
 
@@ -21,6 +21,13 @@ def second_derivative():
     return torch.autograd.grad(first, x)[0]
 
 
+def nested():
+    def power(v, i):
+        return scan(lambda u, j: (u * x, ()), v.clone(), indices)[0], ()
+
+    return torch.autograd.grad(scan(power, x.clone(), indices.clone())[0], x)[0]
+
+
 def size_from_the_index():
     def trip(total, i):
         return total + (x * torch.ones(i.item() + 1)).square().sum(), ()
@@ -33,6 +40,7 @@ shown = []
 for loop, right, error_text in (
     (integer_carry, 4, "outs_to_grad length"),
     (second_derivative, 12, "outs_to_grad length"),
+    (nested, 80, "outs_to_grad length"),
     (size_from_the_index, 12, "'SymInt' object has no attribute"),
 ):
     torch.compiler.reset()
