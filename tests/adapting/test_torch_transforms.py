@@ -68,3 +68,15 @@ def test_an_update_copies_only_a_tensor_that_is_named_or_saved(made, later, copi
     y, written = run(source, np.zeros(2, np.float32))
     assert y.tolist() == right
     assert written.count(".clone(") == copies
+
+
+def test_a_jvp_that_fails_in_a_trace_spoils_no_later_program():
+    backend, feed = Torch(api="public"), {"x": np.array(2, np.float32)}
+    in_loop = "r = x\nwhile r < 3:\n    r = jvp(r * r, r, 1)\ny = grad(r, x)"
+    failing, later = (
+        gradspec.parse(f"x = data(float)\n{lines}", ["y"])
+        for lines in (in_loop, "y = jvp(x * x, x, 1)")
+    )
+    with pytest.raises(RuntimeError):
+        backend.compile(failing).run(feed, ["y"])
+    assert backend.compile(later).run(feed, ["y"]) == {"y": 4}

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -70,8 +71,16 @@ class Torch(Backend):
 
     def compile(self, program: Program) -> Executable:
         if self._public:
-            torch.compiler.reset()  # What Dynamo saw of one program changes how it traces the next.
+            forget_earlier_programs()
         return TorchExecutable(program, self._device, self._public, self._compiler)
+
+
+def forget_earlier_programs() -> None:
+    torch.compiler.reset()  # What Dynamo saw of one program changes how it traces the next.
+    # A traced torch.func.jvp that raises leaves its levels open, and every later one would fail.
+    torch._C._functorch.pop_dynamic_layer_stack_and_undo_to_depth(0)
+    with suppress(RuntimeError):
+        torch._C._exit_dual_level(level=0)
 
 
 def keep_full_precision() -> None:

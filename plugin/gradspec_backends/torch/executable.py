@@ -27,8 +27,17 @@ REPLAYED = {
 REFUSALS = (
     Refusal(r"derivative for (\S+) is not implemented", NoGradient, r"no derivative for \1"),
     Refusal(r"forward AD with (\S+) that does not support", NoGradient, r"no tangent for \1"),
-    Refusal(r"<TransformType\.Jvp", Unsupported, "torch.func.jvp has no rule for cond or a loop"),
-    Refusal(r"<TransformType\.Vmap", Unsupported, "torch.vmap has no rule for while_loop"),
+    Refusal(
+        r"<TransformType\.Jvp|meta conversion to view functorch tensor"
+        r"|^Expected FakeTensor.*torch\.func\.jvp",
+        Unsupported,
+        "torch.func.jvp has no rule for cond or a loop",
+    ),
+    Refusal(
+        r"<TransformType\.Vmap|Cannot access storage of BatchedTensorImpl.*while_loop",
+        Unsupported,
+        "torch.vmap has no rule for while_loop",
+    ),
     Refusal(
         r"^<TransformType\.Grad|^Expected FakeTensor.*torch\.func\.vjp",
         Unsupported,
