@@ -1,9 +1,10 @@
-"""Four loops that scan cannot differentiate."""
+"""Six loops that scan cannot differentiate."""
 
 import sys
 
 import torch
 from torch._higher_order_ops import scan
+from torch.utils.checkpoint import checkpoint
 
 x = torch.tensor(2.0, requires_grad=True)
 indices = torch.arange(2)
@@ -36,12 +37,27 @@ def size_from_the_index():
     return torch.autograd.grad(y, x)[0]
 
 
+def nested_compile_region():
+    times_x = torch.compiler.nested_compile_region(lambda v: v * x)
+    y, _ = scan(lambda v, i: (times_x(v), ()), x.clone(), indices)
+    return torch.autograd.grad(y, x)[0]
+
+
+def in_checkpoint():
+    def block(x):
+        return scan(lambda v, i: (v * x, ()), torch.ones_like(x), indices)[0].square()
+
+    return torch.autograd.grad(checkpoint(block, x, use_reentrant=False), x)[0]
+
+
 shown = []
 for loop, right, error_text in (
     (integer_carry, 4, "outs_to_grad length"),
     (second_derivative, 12, "outs_to_grad length"),
     (nested, 80, "outs_to_grad length"),
     (size_from_the_index, 12, "'SymInt' object has no attribute"),
+    (nested_compile_region, 12, "object has no attribute 'mode'"),
+    (in_checkpoint, 32, "convert all Tensors to FakeTensors"),
 ):
     torch.compiler.reset()
     try:
