@@ -7,7 +7,16 @@ backends:
     backend: jax
     python: .venvs/jax/bin/python
     suite_args: [--gradspec-feature=f32, --gradspec-feature=parallel_do]
-  torch: {}
+  torch: {options: {api: public}}
+  torch-quick: {backend: torch}
+  torch-aot-eager:
+    backend: torch
+    options: {compiler: aot_eager}
+    suite_args: [--gradspec-timeout=180, --gradspec-sample=5]
+  torch-inductor:
+    backend: torch
+    options: {compiler: inductor}
+    suite_args: [--gradspec-timeout=300, --gradspec-sample=100]
   tensorflow: {python: .venvs/tensorflow/bin/python}
   tensorflow-xla:
     backend: tensorflow

@@ -22,7 +22,10 @@ CORES = 2
 SAMPLES = {
     "jax": 18,
     "jax-oldest": 18,
+    "torch": 25,
     "torch-quick": 8,
+    "torch-aot-eager": 70,
+    "torch-inductor": 400,
     "tensorflow": 14,
     "tensorflow-xla": 20,
     "tensorflow-tape": 20,

@@ -42,15 +42,15 @@ def test_a_fault_planted_inside_loops_shows(loop, backend, is_forward_right, is_
     assert "eager_backward" not in step.emulations()
 
 
-@pytest.mark.parametrize(("backend", "status"), [("sound", 0), ("faulty_backward", 1)])
+@pytest.mark.parametrize(("backend", "status"), [("sound", 0), ("faulty_forward", 1)])
 def test_the_bundled_expectations_blame_a_vendor_for_its_own_faults_only(
     pytester, monkeypatch, backend, status
 ):
-    """The vendor's module lies in the working directory. torch itself gets `zero_trips` wrong."""
+    """The vendor's module lies in the working directory. torch itself gets zero trips wrong."""
     shutil.copy(dynamo_backends.__file__, pytester.path / "acme.py")
     monkeypatch.setattr(sys, "path", [entry for entry in sys.path if entry != str(pytester.path)])
     reached = "cases/loops/carries.yaml::capture_used_by_condition_and_body[f32]"
-    known = "cases/loops/trips.yaml::zero_trips[f32]"
+    known = "cases/loops/trips.yaml::zero_trips_of_scaling[f32]"
     option = f"--gradspec-option=compiler=acme:{backend}"
     outcome = run(pytester, option, reached, known, backend="torch", isolation="worker")
     assert outcome.ret == status

@@ -77,6 +77,6 @@ def test_a_jvp_that_fails_in_a_trace_spoils_no_later_program():
         gradspec.parse(f"x = data(float)\n{lines}", ["y"])
         for lines in (in_loop, "y = jvp(x * x, x, 1)")
     )
-    with pytest.raises(RuntimeError):
+    with pytest.raises(gradspec.Unsupported):
         backend.compile(failing).run(feed, ["y"])
     assert backend.compile(later).run(feed, ["y"]) == {"y": 4}

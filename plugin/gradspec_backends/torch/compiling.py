@@ -10,11 +10,11 @@ from typing import Any, TypeAlias
 
 import torch
 from torch import Tensor
-from torch._dynamo.exc import FailOnRecompileLimitHit, Unsupported
+from torch._dynamo import exc as dynamo_errors
 from torch.autograd.function import BackwardCFunction
 from torch.autograd.graph import Node
 
-import gradspec
+from gradspec import Unsupported
 from gradspec.adapting import Refusal, translating
 from gradspec_backends.torch import runtime
 
@@ -27,7 +27,7 @@ REGION_NODES = ("Cond", "WhileLoop", "Scan", "InvokeSubgraph", "ApplyTemplate")
 NO_DOUBLE_BACKWARD = "a backward that AOTAutograd compiled cannot be differentiated"
 LOST_PATH = Refusal(
     "does not require grad|not have been used in the graph",
-    gradspec.Unsupported,
+    Unsupported,
     NO_DOUBLE_BACKWARD,
 )
 
@@ -67,7 +67,7 @@ class Stage:
         if self._in_pieces is None:
             try:
                 return self._whole(*args)
-            except (Unsupported, FailOnRecompileLimitHit) as error:
+            except (dynamo_errors.Unsupported, dynamo_errors.FailOnRecompileLimitHit) as error:
                 cause = str(error).partition("\n")[0]
                 self._notes["graph_break"] = f"part of the step ran outside the compiler: {cause}"
                 self._in_pieces = torch.compile(self._function, backend=self._compiler)

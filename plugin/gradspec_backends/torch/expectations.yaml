@@ -1,68 +1,26 @@
+# For the default, api=operators.
 format: 1
-suite: 1
+suite: 2
 pin: [version]
 known:
   - reason: autograd builds no backward before a run
     status: unsupported
-    when: {version: "2.13.0"}
+    when: {version: ">=2.13,<2.15"}
     features: op_counts
   - reason: the carries of while_loop keep their shape
     status: unsupported
-    when: {version: "2.13.0"}
+    when: {version: ">=2.13,<2.15"}
     features: shape_changing_carry
-  - reason: a region's backward cannot be traced where a shape depends on a value
-    status: error
-    when: {version: "2.13.0"}
+  - reason: a pool's padding may be at most half of its kernel
+    status: unsupported
+    when: {version: ">=2.13,<2.15"}
     cases:
-      - embedding_sparse_in_for_with_empty_trip
-  - reason: a region's backward cannot hold a sparse gradient
-    status: error
-    when: {version: "2.13.0"}
-    cases:
-      - embedding_sparse_in_while
-      - embedding_sparse_of_carried_table
-      - embedding_sparse_or_dense_by_branch
-      - sparse_and_dense_branches
-      - sparse_gradient_in_loop
-      - sparse_gradient_of_no_trips
-  - reason: a region's backward covers all its results and operands, and so needs every op's derivative
-    status: error
-    when: {version: "2.13.0"}
-    cases:
-      - opaque_in_unused_carry
-      - opaque_on_unrequested_input
-      - opaque_stopped_after_loop
-      - stopped_after_leaving_branch
-  - reason: the backward of a cond that also yields an integer or a boolean raises
-    status: error
-    when: {version: "2.13.0"}
-    cases:
-      - branch_overwrites_slot
-      - branches_yield_arrays_of_different_lengths
-      - cond_in_loop
-      - input_used_only_by_argmax
-      - integer_result_indexes_float_result
-      - predicate_comes_from_branch
-  - reason: the backward of a cond whose branches differ in shape traces both with one seed
-    status: error
-    when: {version: "2.13.0"}
-    cases:
-      - gradient_of_branches_of_different_sizes
-      - two_grads_over_inner_branches_of_different_sizes
-  - reason: inside a loop, a region's backward refuses a gradient whose strides are a broadcast's
-    status: error
-    when: {version: "2.13.0"}
-    cases:
-      - inner_loop_sums_its_carry
-      - only_one_branch_sums_a_vector
-  - reason: a traced cond refuses branches whose results start at different offsets of their storage
-    status: error
-    when: {version: "2.13.0"}
-    cases:
-      - inner_branches_yield_different_slices
+      - max_pool2d_gradient_beside_minus_infinity
+      - pooling_gradient_with_padding_above_half
+      - pooling_with_padding_above_half
   - reason: a region differentiates only by torch.func, which has no rule for cond or while_loop
     status: unsupported
-    when: {version: "2.13.0"}
+    when: {version: ">=2.13,<2.15"}
     cases:
       - grad_in_branch_through_earlier_branch
       - grad_in_branch_through_earlier_loop
@@ -72,114 +30,247 @@ known:
       - grad_in_if_through_while
       - grad_in_loop_through_earlier_loop
       - grad_in_while_through_while
+      - inner_gradient_is_not_always_taken
   - reason: no list type, and a buffer's rows need one static shape
     status: unsupported
-    when: {version: "2.13.0"}
+    when: {version: ">=2.13,<2.15"}
     cases:
       - array_elements_differ_in_size
       - array_read_of_unequal_elements
       - gradient_of_elements_of_different_sizes
-  - reason: a carry that starts as a constant passes no gradient from trip to trip
-    status: wrong
-    when: {version: "2.13.0"}
+      - unread_element_of_dynamic_size_gets_zeros
+  - reason: the rows of torch.vmap have one shape
+    status: unsupported
+    when: {version: ">=2.13,<2.15"}
     cases:
-      - accumulator_starts_at_zero
-      - activity_needs_three_trips[f*]
-      - array_local_to_loop_body
-      - body_value_grows_with_index
-      - body_yields_outer_value
-      - branch_is_nan_on_some_trips
-      - capture_used_only_by_argmax
-      - carries_of_different_shapes
-      - carries_start_like_input
-      - carry_starts_as_constant
-      - count_is_a_dynamic_dimension
-      - delay_line
-      - flag_on_loop_result_spares_the_trips
-      - for_in_for
-      - horner_starts_from_constant
-      - if_in_for
-      - index_becomes_a_carry
-      - loop_captures_array
-      - loop_invariant_op_in_body
-      - loop_saves_indices
-      - loop_saves_pooling_choices
-      - minimize_prunes_in_for[f*]
-      - minimize_prunes_in_while[f*]
-      - missing_rule_on_later_trip
-      - opaque_flagged_in_for
-      - parameter_declared_two_regions_down
-      - parameter_rewritten_in_while
-      - parameter_trained_through_array
-      - paths_are_static_in_loops[f*]
-      - rnn_trains_with_momentum
-      - second_loop_reads_in_reverse
-      - state_carries_recurrence_across_steps
-      - unused_result_feeds_used_one
-      - while_counts_down
-  - reason: a carry that starts as a constant passes no gradient from trip to trip, or the backward of a loop of zero trips takes one
-    status: wrong
-    when: {version: "2.13.0"}
+      - rows_have_sizes_of_their_own
+  - reason: torch.func.jvp has no rule for cond or a loop
+    status: unsupported
+    when: {version: ">=2.13,<2.15"}
     cases:
-      - momentum_coasts_through_idle_for
-      - while_in_for
-  - reason: a region's backward draws a new dropout mask
-    status: wrong
-    when: {version: "2.13.0"}
+      - jvp_of_grad
+      - jvp_through_branch
+      - jvp_through_constant_carry
+      - jvp_through_while
+  - reason: torch.vmap has no rule for while_loop
+    status: unsupported
+    when: {version: ">=2.13,<2.15"}
     cases:
-      - dropout_in_loop_keeps_each_mask
-      - dropout_mask_saved_by_loop
-  - reason: a second derivative through cond or while_loop loses terms
-    status: wrong
-    when: {version: "2.13.0"}
+      - rows_branch_and_loop_apart
+      - rows_have_different_counts
+      - rows_make_different_trips
+  - reason: tracing needs a size that only the run gives
+    status: unsupported
+    when: {version: ">=2.13,<2.15"}
     cases:
-      - backward_does_not_repeat_branch_write
-      - branch_differentiated_twice
-      - curvature_from_after_the_loop
-      - forward_mode_by_two_grads
-      - fourth_derivative_through_for
-      - gradient_penalty_is_trained
-      - hessian_vector_product_through_loop
-      - leaf_gradient_is_differentiable
-      - loop_differentiated_with_its_gradient
-      - mixed_partials_through_for
-      - no_grad_does_not_reach_second_call
-      - second_derivative_beside_constant_branch
-      - second_derivative_of_linear_branch
-      - second_derivative_respects_stop
-      - second_derivative_through_array
-      - second_derivative_through_branch_in_loop
-      - second_derivative_through_loop_in_branch
-      - second_derivative_through_nested_loops
-      - second_derivative_through_while
-      - third_derivative_through_branch
-      - third_derivative_through_loop
-      - untaken_branch_divides_by_zero
-  - reason: a second derivative through cond or while_loop loses terms, or a carry that starts as a constant passes no gradient from trip to trip
-    status: wrong
-    when: {version: "2.13.0"}
+      - embedding_sparse_in_for_with_empty_trip
+  - reason: what torch traces cannot hold a sparse gradient
+    status: unsupported
+    when: {version: ">=2.13,<2.15"}
     cases:
-      - grad_in_loop_is_differentiated
-  - reason: a second derivative through cond or while_loop loses terms, or the backward of a loop of zero trips takes one
-    status: wrong
-    when: {version: "2.13.0"}
+      - embedding_sparse_in_while
+      - embedding_sparse_or_dense_by_branch
+      - embedding_sparse_update_spares_earlier_read
+      - sparse_and_dense_branches
+      - sparse_gradient_in_loop
+      - sparse_gradient_of_no_trips
+  - reason: a checkpoint inside vmap runs again after the vmap has ended
+    status: error
+    when: {version: ">=2.13,<2.15"}
+    symptom: "RuntimeError: Either your tensor may have escaped from inside a function being vmapped and this is a user error in step 1"
     cases:
-      - second_derivative_with_varying_trips
-  - reason: the backward of a loop of zero trips takes one
-    status: wrong
-    when: {version: "2.13.0"}
+      - recompute_in_vmap
+  - reason: a traced backward covers all results and operands, and so needs every op's derivative
+    status: error
+    when: {version: ">=2.13,<2.15"}
+    symptom: "NoGradient: no derivative for aten::heaviside in step 1"
     cases:
-      - adam_counts_steps_without_trips
-      - backward_does_not_rerun_condition
-      - batch_norm_in_while
-      - capture_of_idle_while_gets_zeros
-      - for_with_literal_zero_count
-      - idle_for_would_overflow
-      - negative_count_has_identity_gradient
-      - overwritten_carry_without_trips
-      - parameter_declared_in_while
-      - stopped_body_with_live_start
-      - while_in_parallel_do
-      - while_in_while
-      - zero_trips
-      - zero_trips_of_scaling
+      - opaque_in_unused_carry
+      - opaque_on_unrequested_input
+      - opaque_stopped_after_loop
+      - stopped_after_leaving_branch
+  - reason: the backward of a while_loop whose body calls torch.func.jvp raises
+    status: error
+    when: {version: ">=2.13,<2.15"}
+    symptom: "RuntimeError: Cannot call storage_offset() on tensor with symbolic _ in step 1"
+    cases:
+      - jvp_in_while
+  - reason: the backward of cond or scan raises if the region yields an integer or a boolean
+    status: error
+    when: {version: ">=2.13,<2.15"}
+    symptom: "AssertionError: outs_to_grad length _ != tangents length _ in step 1"
+    cases:
+      - branch_overwrites_slot
+      - branches_yield_arrays_of_different_lengths
+      - cond_in_loop
+      - input_used_only_by_argmax
+      - integer_result_indexes_float_result
+      - predicate_comes_from_branch
+      - recompute_in_branch
+  - reason: the branches of cond must yield one shape, and its backward relies on that
+    status: error
+    when: {version: ">=2.13,<2.15"}
+    symptom: "RuntimeError: shape '_' is invalid for input of size _ in step 1"
+    cases:
+      - gradient_of_branches_of_different_sizes
+      - two_grads_over_inner_branches_of_different_sizes
+  - reason: the traced backward of a loop raises if a carry's gradient is a broadcast
+    status: error
+    when: {version: ">=2.13,<2.15"}
+    symptom: "UncapturedHigherOrderOpError: Expected carried_inputs and body_output to have same metadata but found: in step 1"
+    cases:
+      - inner_loop_sums_its_carry
+  - reason: the traced backward of cond raises if the strides of the branches' gradients differ
+    status: error
+    when: {version: ">=2.13,<2.15"}
+    cases:
+      - branch_on_sizes_zero_and_one: "AssertionError: expected b_val == _ when a_val == _, got a_val=_, b_val=_ in step 3"
+      - only_one_branch_sums_a_vector: "AssertionError: expected b_val == _ when a_val == _, got a_val=_, b_val=_ in step 1"
+  - reason: what torch traces cannot hold a sparse gradient
+    status: error
+    when: {version: ">=2.13,<2.15"}
+    symptom: "RuntimeError: Cannot access data pointer of Tensor (e.g. FakeTensor, FunctionalTensor). If you're using _ it is in step 1"
+    cases:
+      - embedding_sparse_of_carried_table
+  - reason: a carry of while_loop that starts as a constant passes no gradient from trip to trip
+    status: wrong
+    when: {version: ">=2.13,<2.15"}
+    cases:
+      - accumulator_starts_at_zero: dx in step 1
+      - activity_needs_three_trips[f32]: dx in step 1
+      - activity_needs_three_trips[f64]: dx in step 1
+      - array_in_half_precision: dxs in step 1
+      - array_local_to_loop_body: dx in step 1
+      - body_value_grows_with_index: dx in step 1
+      - body_yields_outer_value: dw, dx in step 1
+      - branch_is_nan_on_some_trips: dx in step 1
+      - capture_used_only_by_argmax: dw in step 1
+      - carries_of_different_shapes: dx in step 1
+      - carries_start_like_input: dx in step 1
+      - carry_starts_as_constant: dw in step 1
+      - count_is_a_dynamic_dimension: dx in step 1
+      - custom_rule_captures_the_index: dx in step 1
+      - delay_line: dx in step 1
+      - flag_on_loop_result_spares_the_trips: dx in step 1
+      - for_in_for: dm in step 1
+      - horner_starts_from_constant: dc, dx in step 1
+      - if_in_for: ddown, dup, dx in step 1
+      - index_becomes_a_carry: dx in step 1
+      - loop_captures_array: dx, dy in step 1
+      - loop_invariant_op_in_body: dw in step 1
+      - loop_saves_indices: dx in step 1
+      - loop_saves_pooling_choices: dx in step 1
+      - minimize_prunes_in_for[f32]: state w in step 1
+      - minimize_prunes_in_for[f64]: state w in step 1
+      - minimize_prunes_in_while[f32]: state w in step 1
+      - minimize_prunes_in_while[f64]: state w in step 1
+      - missing_rule_on_later_trip: no error in step 1
+      - momentum_coasts_through_idle_for: state w in steps 1-2
+      - opaque_flagged_in_for: dw in step 1
+      - parameter_declared_two_regions_down: state w in step 1
+      - parameter_rewritten_in_while: dw in step 1
+      - parameter_trained_through_array: state w in steps 1-2
+      - paths_are_static_in_loops[f32]: dx in step 2
+      - paths_are_static_in_loops[f64]: dx in step 2
+      - rnn_trains_with_momentum: loss in steps 2-3; h, loss, state start, state table, state w_gate, state w_new, state w_out in step 4
+      - second_loop_reads_in_reverse: dx in step 1
+      - state_carries_recurrence_across_steps: dw in steps 1-2
+      - unused_result_feeds_used_one: dx in step 1
+      - while_counts_down: dx in step 1
+      - while_in_for: dx in step 1
+  - reason: a second derivative through cond or a loop loses terms
+    status: wrong
+    when: {version: ">=2.13,<2.15"}
+    cases:
+      - backward_does_not_repeat_branch_write: ddx in step 1
+      - branch_differentiated_twice: h in step 1
+      - curvature_from_after_the_loop: ddx in step 1
+      - for_in_custom_rule: d2 in step 1
+      - forward_mode_by_two_grads: jvp in step 1
+      - fourth_derivative_through_for: g4 in step 1
+      - grad_in_loop_is_differentiated: dw in step 1
+      - gradient_penalty_is_trained: state w in steps 1-2
+      - hessian_vector_product_through_loop: hv in step 1
+      - leaf_gradient_is_differentiable: dww, dwx in step 1
+      - loop_differentiated_with_its_gradient: h in step 1
+      - mixed_partials_through_for: dwx, dxw in step 1
+      - no_grad_does_not_reach_second_call: ddx in step 1
+      - second_derivative_beside_constant_branch: ddx in step 1
+      - second_derivative_of_linear_branch: ddx in step 2
+      - second_derivative_respects_stop: ddx in step 1
+      - second_derivative_through_array: ddx in step 1
+      - second_derivative_through_branch_in_loop: ddx in step 1
+      - second_derivative_through_loop_in_branch: ddx in steps 1-2
+      - second_derivative_through_nested_loops: ddx in step 1
+      - second_derivative_through_scan_without_trips: d2 in step 1
+      - second_derivative_through_while: ddx in step 1
+      - second_derivative_with_varying_trips: ddx in steps 1-2
+      - second_order_through_loop_in_half_precision: d2 in step 1
+      - small_and_large_seeds: ddx in steps 1-2
+      - third_derivative_through_branch: g2, g3 in steps 1-2
+      - third_derivative_through_loop: g2, g3 in step 1
+      - untaken_branch_divides_by_zero: ddx in step 1
+  - reason: at an exponent of 0, the gradient of the base of pow does not depend on the exponent
+    status: wrong
+    when: {version: ">=2.13,<2.15"}
+    symptom: dxy in step 1
+    cases:
+      - pow_mixed_derivative_at_exponent_zero
+  - reason: in forward mode, a Python float beside a tensor of rank 0 makes the tangent f64
+    status: wrong
+    when: {version: ">=2.13,<2.15"}
+    symptom: type of t in step 1
+    cases:
+      - jvp_of_a_parameter
+      - jvp_stops_at_cuts: type of whole in step 1
+      - jvp_through_calls
+  - reason: the backward of a while_loop of zero trips takes one
+    status: wrong
+    when: {version: ">=2.13,<2.15"}
+    cases:
+      - adam_counts_steps_without_trips: state w in steps 2-3
+      - backward_does_not_rerun_condition: dx in step 2
+      - batch_norm_in_while: state bias, state scale in step 1; state bias, state mu, state scale, state sigma in step 2
+      - call_in_condition_and_body_of_while: dx in step 2
+      - calls_have_different_counts: dx in step 1
+      - capture_of_idle_while_gets_zeros: dw, dx in step 2
+      - custom_rule_in_while: dx in step 2
+      - for_with_literal_zero_count: dw, dx in step 1
+      - idle_for_would_overflow: dw, dx in step 1
+      - negative_count_has_identity_gradient: dx in step 1
+      - overwritten_carry_without_trips: dw, dx in step 2
+      - parameter_declared_in_while: state w in step 1; h, state w in step 2
+      - places_make_different_trips: dw in step 2
+      - recompute_in_while: dx in step 2
+      - recomputed_while_is_ended_by_state: dx in step 2
+      - stopped_body_with_live_start: dx in step 1
+      - while_in_parallel_do: dw, dx in step 1
+      - while_in_while: dx in step 1
+      - zero_trips: dx in step 1
+      - zero_trips_of_scaling: dx in step 1
+  - reason: the backward of cond or while_loop draws a new dropout mask
+    status: wrong
+    when: {version: ">=2.13,<2.15"}
+    cases:
+      - dropout_in_loop_keeps_each_mask: agree in step 1
+      - dropout_mask_saved_by_loop: mismatch in step 1
+      - recompute_keeps_the_mask_of_each_trip: gap in step 1
+  - reason: the derivative of expm1 is its result plus 1, which cancels in the tail
+    status: wrong
+    when: {version: ">=2.13,<2.15"}
+    symptom: ratio in step 1
+    cases:
+      - expm1_gradient_in_the_tail
+  - reason: the third derivative of layer_norm and batch_norm is wrong
+    status: wrong
+    when: {version: ">=2.13,<2.15"}
+    symptom: d3 in step 1
+    cases:
+      - batch_norm_third_derivative
+      - layer_norm_third_derivative
+  - reason: under vmap, cond runs both branches, and the untaken one's NaN reaches the gradient
+    status: wrong
+    when: {version: ">=2.13,<2.15"}
+    cases:
+      - rows_take_different_branches: dx in step 1
+      - untaken_branch_of_a_row_spares_a_whole_value: dw in step 1
