@@ -159,6 +159,12 @@ def verdict(runner: Runner, clean: Interpreter, listed: Result, folder: Path) ->
     return "MISSED", f"{details}; the script exits with {trial.status}"
 
 
+def is_unsteady(gate: Gate, result: Result) -> bool:
+    """Whether the expectations say that it may also pass, or blame an earlier case."""
+    is_spoilt = result.known in [corruption.reason for corruption in gate.corruptions]
+    return is_spoilt or any("passed" in entry.status for entry in gate.entries(result))
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("results", type=Path, nargs="+", help="of one backend; the later ones win")
@@ -189,6 +195,8 @@ def main() -> int:
         for result in (*examples, *passing_sample(results, args.lines)[: args.passing]):
             if re.search(args.only, result.id):
                 word, details = verdict(runner, clean, result, folder)
+                if word == "MISSED" and is_unsteady(gate, result):
+                    word = "is listed as unsteady"
                 counts[word] += 1
                 print(f"{word}: {result.name}[{result.variant}]: {details:.200}", flush=True)
         clean.group.close()
