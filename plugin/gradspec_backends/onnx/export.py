@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import partial
 from typing import Any
 
 import numpy as np
 from onnx import checker, helper
 
-from gradspec import Op, Program, Type, Unsupported, Value, Walker
+from gradspec import Block, Op, Program, Type, Unsupported, Value, Walker
 from gradspec.adapting import Refusal, numpy_dtype, translating
 from gradspec_backends.onnx.builder import (
     FUNCTIONS,
@@ -73,6 +73,15 @@ class Exporter(Walker):
 
     def bind(self, value: Value, native: Symbol) -> None:
         super().bind(value, typed(native, value.type))
+
+    def block(self, block: Block, args: Iterable[Symbol] = ()) -> list[Tensor]:
+        """An op that does nothing gets no node, but the value that it gives is no alias."""
+        results = super().block(block, args)
+        owners = {self.values[arg].name: arg for arg in block.args}
+        return [
+            y if owners.setdefault(y.name, value) is value else self.builder.copy(y)
+            for value, y in zip(block.results, results, strict=True)
+        ]
 
     def lower_constant(self, op: Op) -> Sequence[Symbol]:
         return [self.builder.constant(np.asarray(op.attrs["value"]))]

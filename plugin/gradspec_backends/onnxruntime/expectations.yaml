@@ -61,6 +61,18 @@ known:
       - max_and_min_of_non_finite_values[f32]
     when: {version: "1.32.0"}
   - status: wrong
+    reason: An optimizer removes an Expand from one row to none.
+    symptom: y in step 1
+    cases:
+      - broadcast_to_no_rows_feeds_an_op[f32]
+    when: {version: "1.32.0"}
+  - status: error
+    reason: Once one If is folded, the shapes in a branch that can never run are checked.
+    symptom: "Fail: [ONNXRuntimeError] : _ : FAIL : Node () Op (Mul) [ShapeInferenceError] Incompatible dimensions in compile"
+    cases:
+      - constant_predicate_beside_dynamic_branch[f32]
+    when: {version: "1.32.0"}
+  - status: wrong
     reason: An input of rank 0 accepts a feed of another rank.
     symptom: no error in step 3
     cases:

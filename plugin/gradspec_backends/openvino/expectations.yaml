@@ -251,9 +251,9 @@ known:
     when: {version: "2026.5.1"}
   - status: wrong
     reason: Expand to a size of 0 gives a size of 1.
-    symptom: type of empty in step 1
     cases:
-      - broadcast_to_new_and_unit_axes[f32]
+      - broadcast_to_new_and_unit_axes[f32]: type of empty in step 1
+      - broadcast_to_no_rows_feeds_an_op[f32]: y in step 1
     when: {version: "2026.5.1"}
   - status: error
     reason: Expand to a size of 0 gives a size of 1, which a later op refuses.
