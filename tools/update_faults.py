@@ -51,7 +51,7 @@ def tables(cases: Sequence[Case]) -> Iterator[str]:
     yield f"{len(FAULTS)} faulty engines, each against {len(cases)} cases.\n"
     for area in dict.fromkeys(fault.area for fault in FAULTS.values()):
         rows = (row(fault, cases) for fault in FAULTS.values() if fault.area == area)
-        yield f"## {area.capitalize()}\n\n{table(HEADER, rows)}"
+        yield f"### {area.capitalize()}\n\n{table(HEADER, rows)}"
 
 
 if __name__ == "__main__":

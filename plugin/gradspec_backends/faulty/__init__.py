@@ -8,7 +8,7 @@ from typing import Any
 
 from gradspec import Executable, Op, Program
 from gradspec.errors import suggestion
-from gradspec_backends.faulty import autodiff, kernels, ordering, precision, regions
+from gradspec_backends.faulty import autodiff, calls, kernels, mapping, ordering, precision, regions
 from gradspec_backends.faulty.fault import Fault, Function, around_kernel
 from gradspec_reference.backend import Reference
 
@@ -16,7 +16,7 @@ __all__ = ["FAULTS", "Faulty"]
 
 FAULTS: dict[str, Fault] = {
     fault.name: fault
-    for module in (autodiff, regions, ordering, kernels, precision)
+    for module in (autodiff, regions, ordering, calls, mapping, kernels, precision)
     for fault in module.FAULTS
 }
 

@@ -43,7 +43,7 @@ def _from_stopped_inputs_too(
     return active
 
 
-def _cutting(victims: Callable[[Op, Activity], Iterable[Value]]) -> Injection:
+def cutting(victims: Callable[[Op, Activity], Iterable[Value]]) -> Injection:
     """An analysis that also cuts the values which `victims` picks, given the right answer."""
 
     def wrong(
@@ -60,7 +60,7 @@ def _cutting(victims: Callable[[Op, Activity], Iterable[Value]]) -> Injection:
     return activity(wrong)
 
 
-def _carries_that_start_inactive(op: Op, active: Activity) -> Iterator[Value]:
+def carries_that_start_inactive(op: Op, active: Activity) -> Iterator[Value]:
     if op.name in LOOPS:
         yield from (arg for initial, arg, _, _ in loop_carries(op) if initial not in active)
 
@@ -74,7 +74,7 @@ def _results_that_one_branch_stops(op: Op, active: Activity) -> Iterator[Value]:
                 yield result
 
 
-def _rules_before_pruning(right: Function, sweep: Sweep, op: Op) -> object:
+def rules_before_pruning(right: Function, sweep: Sweep, op: Op) -> object:
     for inner in walk([op]):
         if inner.name in ("opaque", "target_assign"):
             raise NoGradient(f"{inner.name} has no gradient rule")
@@ -138,13 +138,13 @@ FAULTS = [
         "parallel_do_needs_every_rule",
         "Inside `parallel_do`, rules are looked up before pruning.",
         "prune.before-rules",
-        around("structural_rules", ["parallel_do"], _rules_before_pruning),
+        around("structural_rules", ["parallel_do"], rules_before_pruning),
     ),
     fault(
         "branch_needs_every_rule",
         "Inside an `if`, rules are looked up before pruning.",
         "prune.before-rules",
-        around("structural_rules", ["if"], _rules_before_pruning),
+        around("structural_rules", ["if"], rules_before_pruning),
     ),
     fault(
         "missing_rule_gives_zero",
@@ -156,13 +156,13 @@ FAULTS = [
         "carry_activity_not_iterated",
         "A carry that starts as a constant is taken to be one on every trip.",
         "prune.per-result loop.gradient",
-        _cutting(_carries_that_start_inactive),
+        cutting(carries_that_start_inactive),
     ),
     fault(
         "one_branch_stops_both",
         "A result that one branch stops is stopped for both.",
         "prune.per-result",
-        _cutting(_results_that_one_branch_stops),
+        cutting(_results_that_one_branch_stops),
     ),
     fault(
         "no_grad_ignored",
@@ -180,7 +180,7 @@ FAULTS = [
         "seeds_ignored",
         "Every target is seeded with ones.",
         "grad.seeds",
-        misreading(lambda request, differentiator: request._replace(seeds=())),
+        misreading(lambda request, differentiator: request._replace(seeds=()), ["grad"]),
     ),
     fault(
         "requested_values_cut_paths",

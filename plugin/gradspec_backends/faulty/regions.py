@@ -103,7 +103,7 @@ def _one_carry_at_a_time(out: Emitter, op: Op) -> Op:
     return replace(op, regions=(*condition, replace(body, results=tuple(current.values()))))
 
 
-def _stopping_yields(is_lost: Callable[[Block, int], bool]) -> Callable[[Emitter, Op], Op]:
+def stopping_yields(is_lost: Callable[[Block, int], bool]) -> Callable[[Emitter, Op], Op]:
     def stopped(block: Block) -> Block:
         tail = Emitter()
         results = tuple(
@@ -117,7 +117,7 @@ def _stopping_yields(is_lost: Callable[[Block, int], bool]) -> Callable[[Emitter
     return lambda out, op: replace(op, regions=tuple(map(stopped, op.regions)))
 
 
-def _as_select(out: Emitter, op: Op) -> Op | None:
+def as_select(out: Emitter, op: Op) -> Op | None:
     (predicate,), (then, otherwise) = op.operands, op.regions
     selectable = all(v.type.kind == "tensor" and v.type.is_static for v in op.results)
     has_regions = any(inner.regions for inner in (*then.ops, *otherwise.ops))
@@ -216,14 +216,14 @@ FAULTS = [
         "untouched_carry_loses_gradient",
         "A carry that the body hands back unchanged loses its gradient.",
         "region.fresh-result loop.gradient",
-        miscompiling(LOOPS, _stopping_yields(lambda block, k: block.results[k] in block.args)),
+        miscompiling(LOOPS, stopping_yields(lambda block, k: block.results[k] in block.args)),
     ),
     fault(
         "passed_through_loses_gradient",
         "An outer value that a branch yields as it is gets no gradient from that result.",
         "region.fresh-result",
         miscompiling(
-            ["if"], _stopping_yields(lambda block, k: block.results[k] not in block.defined())
+            ["if"], stopping_yields(lambda block, k: block.results[k] not in block.defined())
         ),
     ),
     fault(
@@ -232,7 +232,7 @@ FAULTS = [
         "region.fresh-result",
         miscompiling(
             ["if", *LOOPS, "parallel_do"],
-            _stopping_yields(lambda block, k: block.results[k] in block.results[:k]),
+            stopping_yields(lambda block, k: block.results[k] in block.results[:k]),
         ),
     ),
     fault(
@@ -245,7 +245,7 @@ FAULTS = [
         "branch_becomes_select",
         "A small `if` computes both branches and selects, so an overflow reaches the gradient.",
         "branch.untaken",
-        miscompiling(["if"], _as_select),
+        miscompiling(["if"], as_select),
     ),
     fault(
         "all_sum_gradient_is_local",
