@@ -1,4 +1,4 @@
-"""The reference engine beside eager torch doing the same work: one process, interleaved.
+"""The reference engine beside eager torch doing the same work: on one thread, in turns.
 
 python benchmarks/reference.py [WORD...]   runs the rows whose name holds one of the words
 """
@@ -8,7 +8,9 @@ import statistics
 import sys
 import time
 import tracemalloc
+from collections.abc import Callable
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 import psutil
@@ -16,6 +18,9 @@ import torch
 from torch.nn import functional
 
 import gradspec
+from gradspec.worker.meters import MemoryGauge
+
+torch.set_num_threads(1)
 
 BACKEND = gradspec.load_backend("reference")
 RANDOM = np.random.RandomState(0)
@@ -70,6 +75,30 @@ dw = grad(array_stack(a), w)"""
     return runner(INPUTS + source, SMALL, ["dw"])
 
 
+def many_gradients(count):
+    source = f"x = data(float)\nfor i in unroll({count}):\n  x = x - 0.001 * grad(x * x, x)"
+    return runner(source, {"x": np.float32(1)}, ["x"])()
+
+
+def wide_gradients(batch=256, width=1024):
+    """Every layer's gradient is computed, and the first one fetched."""
+    x = RANDOM.standard_normal((batch, width)).astype(np.float32)
+    lines = [f"x = data(float[{batch}, {width}])"]
+    lines += [
+        f"w{k} = parameter(float[{width}, {width}], init=normal({k}, 0.03))" for k in range(3)
+    ]
+    lines += ["g0, g1, g2 = grad(mean(square(tanh(tanh(x @ w0) @ w1) @ w2)), [w0, w1, w2])"]
+    program = gradspec.parse("\n".join(lines), ["g0", "g1", "g2"])
+    step = BACKEND.compile(program)
+    w0, w1, w2 = (torch.tensor(s.initial, requires_grad=True) for s in program.states.values())
+
+    def eager():
+        loss = (((torch.from_numpy(x) @ w0).tanh() @ w1).tanh() @ w2).square().mean()
+        return [torch.autograd.grad(loss, [w0, w1, w2])[0].numpy()]
+
+    return lambda: list(step.run({"x": x}, ["g0"]).values()), eager
+
+
 def training(shapes, logits, eager_logits, batch_shape):
     """One SGD step on each engine, from the same weights."""
     feed = {
@@ -117,14 +146,14 @@ def convolutional():
 
 
 def ratio(first, second, rounds):
-    """The median, and the quartiles, of first's time over second's within each round."""
+    """The median, and the quartiles, of first's CPU time over second's within each round."""
     ratios = []
     for round_ in range(-1, rounds):
         seconds = {}
         for work in (first, second) if round_ % 2 else (second, first):
-            start = time.perf_counter()
+            start = time.process_time()
             work()
-            seconds[work] = time.perf_counter() - start
+            seconds[work] = time.process_time() - start
         ratios.append(seconds[first] / seconds[second])
     low, median, high = statistics.quantiles(ratios[1:], n=4, method="inclusive")
     return f"{median:.2f}× ({low:.2f} to {high:.2f})"
@@ -167,28 +196,82 @@ def training_memory():
     return growth(partial(train, 100), partial(train, 1000))
 
 
-ROWS = {
-    "3,000 elementwise ops": lambda: beside_eager(chain(3000), partial(eager_chain, 3000), 60),
-    "while, 2,000 trips": lambda: beside_eager(loop(2000), partial(eager_loop, 2000), 40),
-    "MLP step": lambda: beside_eager(*mlp(), 100),
-    "convolutional step": lambda: beside_eager(*convolutional(), 200),
-    "build 10,000 ops, in eager runs": lambda: ratio(
-        partial(chain, 10_000), partial(eager_chain, 10_000), 7
+def memory_to_build_and_run(ops):
+    gauge = MemoryGauge()
+    chain(ops)()
+    return f"{gauge.peak() / 1e6:.0f} MB"
+
+
+class Row(NamedTuple):
+    work: str
+    target: str
+    measure: Callable[[], str]
+
+
+# The first row comes before any other can leave memory behind for it to reuse.
+ROWS = [
+    Row(
+        "Peak memory to parse, build and run 50,000 ops and a `grad`, above the imports",
+        "≤ 400 MB",
+        lambda: memory_to_build_and_run(50_000),
     ),
-    "build, 10× the ops (100,000)": lambda: ratio(
-        partial(chain, 100_000), partial(chain, 10_000), 3
+    Row(
+        "3,000 elementwise ops on 4×4 and their gradient, over eager",
+        "≤ 0.8×",
+        lambda: beside_eager(chain(3000), partial(eager_chain, 3000), 40),
     ),
-    "run, 10× the ops (100,000)": lambda: ratio(chain(100_000), chain(10_000), 9),
-    "10× the trips (20,000)": lambda: ratio(loop(20_000), loop(2000), 9),
-    "10× the array writes (20,000)": lambda: ratio(array_writes(20_000), array_writes(2000), 9),
-    "memory, 100,000 forward trips over 1,000": lambda: growth(
-        forward_loop(1000), forward_loop(100_000)
+    Row(
+        "A `while` of 2,000 trips and its gradient, over eager",
+        "≤ 1.0×",
+        lambda: beside_eager(loop(2000), partial(eager_loop, 2000), 20),
     ),
-    "memory, 1,000 training steps over 100": training_memory,
-}
+    Row(
+        "Gradients of three 1024-wide layers, fetching one of 4 MB, over eager",
+        "≤ 1.03×",
+        lambda: beside_eager(*wide_gradients(), 60),
+    ),
+    Row(
+        "An MLP's step, batch 256, width 1024, over eager",
+        "≤ 1.05×",
+        lambda: beside_eager(*mlp(), 60),
+    ),
+    Row(
+        "A step of two convolutions with pooling, batch 32, over eager",
+        "≤ 1.05×",
+        lambda: beside_eager(*convolutional(), 100),
+    ),
+    Row(
+        "Parsing and building 10,000 ops, over one eager run of them",
+        "≤ 30×",
+        lambda: ratio(partial(chain, 10_000), partial(eager_chain, 10_000), 3),
+    ),
+    Row(
+        "Building 50,000 ops, over 5,000",
+        "≤ 13×",
+        lambda: ratio(partial(chain, 50_000), partial(chain, 5000), 2),
+    ),
+    Row("Running 50,000 ops, over 5,000", "≤ 13×", lambda: ratio(chain(50_000), chain(5000), 9)),
+    Row(
+        "Building and running 3,000 `grad` ops, over 300",
+        "≤ 13×",
+        lambda: ratio(partial(many_gradients, 3000), partial(many_gradients, 300), 3),
+    ),
+    Row("20,000 trips, over 2,000", "≤ 13×", lambda: ratio(loop(20_000), loop(2000), 9)),
+    Row(
+        "20,000 array writes, each read back and differentiated, over 2,000",
+        "≤ 13×",
+        lambda: ratio(array_writes(20_000), array_writes(2000), 5),
+    ),
+    Row(
+        "Memory of a forward loop of 100,000 trips, over 1,000",
+        "Flat",
+        lambda: growth(forward_loop(1000), forward_loop(100_000)),
+    ),
+    Row("Memory of 1,000 training steps, over 100", "Flat", training_memory),
+]
 
 if __name__ == "__main__":
-    print(f"torch {torch.__version__}, {torch.get_num_threads()} threads")
-    for name, measure in ROWS.items():
-        if not sys.argv[1:] or any(word in name for word in sys.argv[1:]):
-            print(f"{name:45}{measure()}", flush=True)
+    print(f"torch {torch.__version__}")
+    for row in ROWS:
+        if not sys.argv[1:] or any(word in row.work for word in sys.argv[1:]):
+            print(f"{row.work}: {row.measure()}", flush=True)

@@ -22,6 +22,7 @@ from gradspec_reference.autodiff.expansions import COUNTED_AS
 from gradspec_reference.autodiff.requests import Differentiator
 from gradspec_reference.engine import ENGINE, Engine
 from gradspec_reference.feeds import checked_arrays
+from gradspec_reference.optimizing import optimized
 from gradspec_reference.passes.plan import Plan
 from gradspec_reference.ranks.group import TORCHRUN, Group, device_of_rank
 from gradspec_reference.ranks.launcher import Launcher, OnRanks
@@ -42,8 +43,9 @@ from gradspec_reference.runtime.peers import ALONE, Collective, Peers
 
 class Reference(Backend):
     """Options: `schedule` is "program", "hostile" or a seed; `verify=true` checks the IR after
-    autodiff and after each pass; `import` names modules that register a torch device; `ranks` is
-    a number of local processes, or "torchrun"; `rank_timeout` is how long one waits for another."""
+    autodiff and after each pass; `optimize=false` leaves out the optimising passes; `import` names
+    modules that register a torch device; `ranks` is a number of local processes, or "torchrun";
+    `rank_timeout` is how long one waits for another."""
 
     engine: Engine = ENGINE
     _remake: Callable[..., Backend]
@@ -60,6 +62,7 @@ class Reference(Backend):
         schedule: str | int = "program",
         verify: str | bool = False,
         *,
+        optimize: str | bool = True,
         ranks: str | int = 1,
         rank_timeout: str | float = 600,
         **options: str,
@@ -68,10 +71,12 @@ class Reference(Backend):
         for module in filter(None, options.pop("import", "").split(",")):
             import_module(module)
         for option in options:
-            hint = suggestion(option, ["schedule", "verify", "import", "ranks", "rank_timeout"])
+            known = "schedule", "verify", "optimize", "import", "ranks", "rank_timeout"
+            hint = suggestion(option, known)
             raise TypeError(f"the reference has no option '{option}'{hint}")
         self.schedule = _schedule(str(schedule))
         self.verifies = _boolean("verify", str(verify))
+        self.optimizes = _boolean("optimize", str(optimize))
         self.version = f"{_own_version()}+torch{torch.__version__.partition('+')[0]}"
         timeout = _seconds("rank_timeout", str(rank_timeout))
         self.launcher: Launcher | None = None
@@ -95,15 +100,16 @@ class Reference(Backend):
         for dtype, reason in self.unsupported.items():
             if dtype in program.features:
                 raise Unsupported(reason)
-        differentiator = Differentiator(self.engine.autodiff, program)
+        engine = optimized(self.engine) if self.optimizes else self.engine
+        differentiator = Differentiator(engine.autodiff, program)
         plan = Plan(differentiator.run(), self.schedule, on_host=self.torch_device.type == "cpu")
         verified = None
-        for run_pass in self.engine.passes:
+        for run_pass in engine.passes:
             if self.verifies and plan.program is not verified:
                 verify(verified := plan.program)
             run_pass(plan)
         context = Context(plan, self.torch_device, self.peers)
-        executor = Executor(self.engine.kernels, context)
+        executor = Executor(engine.kernels, context)
         return ReferenceExecutable(program, context, executor, differentiator.differentiated)
 
     def peak_device_memory(self) -> int | None:
@@ -123,6 +129,8 @@ class ReferenceExecutable(Executable):
         device, states = context.device, context.plan.program.states
         self.cells = {name: Cell(to_tensor(s.initial, device)) for name, s in states.items()}
         self.homes = [context.home(value.type) for value in program.externals]
+        outputs = context.plan.program.outputs.items()
+        self.handed_over = {name for name, value in outputs if value in context.plan.handed_over}
         self.batches = {
             name: [to_tensor(batch, device) for batch in reader.batches]
             for name, reader in program.readers.items()
@@ -135,10 +143,12 @@ class ReferenceExecutable(Executable):
             for name in fetch:
                 _require_known("output", name, self.program.outputs)
             arrays = checked_arrays(self.program, feed)
-            tensors = map(to_tensor, arrays, self.homes)
+            tensors = map(
+                partial(to_tensor, borrowed=self.context.plan.borrows_feeds), arrays, self.homes
+            )
             results = self.executor([*tensors, *self.cells.values()])
             outputs = dict(zip(self.program.output_names, results, strict=True))
-            return {name: to_array(outputs[name]) for name in fetch}
+            return {n: to_array(outputs[n], handed_over=n in self.handed_over) for n in fetch}
 
     def state(self) -> dict[str, Array]:
         return {name: to_array(self.cells[name].tensor) for name in self.program.states}

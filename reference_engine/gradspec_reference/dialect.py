@@ -144,6 +144,14 @@ _ENGINE_OPS = [
     _op("descend", lambda *_: (), replace(FIXED, kind="state"), replace(FIXED, kind="any"), FIXED,
         writes=table.first_operand, doc="state -= rate * direction, which is dense or rows."),
     _op("to_device", _first, Operand("x"), doc="Moves a scalar that the host may hold."),
+    # What the optimising passes emit.
+    _op("fused", None, replace(X, variadic=True), allocates=True,
+        doc="The sum that `of` names, of the first operand and a product of the other two."),
+    _op("number", None, constant=True, doc="A scalar constant, as a Python number."),
+    _op("count", None, replace(table.ANY, variadic=True),
+        doc="The op that `of` names, on two scalars, as a Python number."),
+    _op("as_tensor", _first, table.ANY, doc="A scalar that may be a Python number."),
+    _op("select", inference.take, table.ANY, POSITION, view=True, doc="`take` of one index."),
 ]
 # fmt: on
 

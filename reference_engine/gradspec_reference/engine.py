@@ -12,7 +12,7 @@ from gradspec_reference.autodiff import AUTODIFF
 from gradspec_reference.autodiff.requests import Autodiff
 from gradspec_reference.passes.cleanup import hoist_state, remove_dead_code
 from gradspec_reference.passes.dealing import deal_out_places
-from gradspec_reference.passes.memory import activate_in_place, free_after_last_use, update_in_place
+from gradspec_reference.passes.memory import free_after_last_use
 from gradspec_reference.passes.ordering import order_effects, schedule, wait_for_readers
 from gradspec_reference.passes.placement import place_scalars
 from gradspec_reference.passes.plan import Pass
@@ -50,8 +50,6 @@ ENGINE = Engine(
         order_effects,
         wait_for_readers,
         schedule,
-        update_in_place,
-        activate_in_place,
         free_after_last_use,
     ),
     kernels=with_recomputation(

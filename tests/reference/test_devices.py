@@ -13,9 +13,9 @@ from gradspec_reference import Reference
 
 
 def test_the_suite_passes_with_no_usable_default_device_and_a_hostile_schedule():
-    spec = BackendSpec(
-        "reference", options={"schedule": "hostile", "verify": "true"}, isolation="none"
-    )
+    """The optimising passes are off, since every other run of the suite has them on."""
+    options = {"schedule": "hostile", "verify": "true", "optimize": "false"}
+    spec = BackendSpec("reference", options=options, isolation="none")
     with torch.device("meta"), Runner(spec) as runner:
         assert torch.empty(1).is_meta
         results = [check(runner, case, case.variants[0]) for case in load_suite()]

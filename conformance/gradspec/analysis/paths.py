@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping
 from typing import NamedTuple, TypeVar
 
+from gradspec.analysis.scopes import EarlierOps, relevant_groups
 from gradspec.ir.control import Edge
 from gradspec.ir.graph import Block, Op, Value, walk
 from gradspec.ir.program import Program
@@ -99,18 +100,22 @@ def interior_values(
 
 
 def requests_in(program: Program) -> Iterator[tuple[Op, tuple[Op, ...]]]:
-    """Each gradient op with its scope: the earlier ops of its own and the enclosing blocks."""
+    """Each gradient op with its scope: the earlier ops, of its own block and the enclosing ones,
+    that may lie on its paths."""
     signatures = program.signatures
 
-    def search(block: Block, before: tuple[Op, ...]) -> Iterator[tuple[Op, tuple[Op, ...]]]:
-        for position, op in enumerate(block.ops):
+    def search(block: Block, enclosing: list[EarlierOps]) -> Iterator[tuple[Op, tuple[Op, ...]]]:
+        blocks = [*enclosing, EarlierOps()]
+        for op in block.ops:
             if signatures[op.name].requests_gradient:
-                yield op, before + block.ops[:position]
+                request = GradientRequest.of(op)
+                found = relevant_groups(blocks, request.wrt, request.targets)
+                yield op, tuple(ops.groups[position][0] for ops, position in found)
             for region in op.regions:
-                if any(signatures[inner.name].requests_gradient for inner in region.walk()):
-                    yield from search(region, before + block.ops[:position])
+                yield from search(region, blocks)
+            blocks[-1].extend([op])
 
-    return search(program.body, ())
+    return search(program.body, [])
 
 
 class Crossing(NamedTuple):

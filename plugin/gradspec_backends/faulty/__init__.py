@@ -42,7 +42,9 @@ class Faulty(Reference):
         if fault not in FAULTS:
             hint = suggestion(fault, FAULTS) or f"; one of {', '.join(FAULTS)}"
             raise ValueError(f"needs the option fault=NAME, not '{fault}'{hint}")
-        super().__init__(device, **{"schedule": FAULTS[fault].schedule, **options})
+        # An optimising pass could replace the very kernel that holds the fault.
+        defaults = {"schedule": FAULTS[fault].schedule, "optimize": "false"}
+        super().__init__(device, **defaults | options)
         self.engine = around_kernel(["while"], _bounded)(FAULTS[fault].inject(self.engine))
         self.fault = FAULTS[fault]
 

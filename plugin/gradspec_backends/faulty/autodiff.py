@@ -22,7 +22,7 @@ from gradspec_backends.faulty.fault import (
     rule,
 )
 from gradspec_reference.autodiff.activity import Activity
-from gradspec_reference.autodiff.requests import Differentiator, EarlierOps
+from gradspec_reference.autodiff.requests import Differentiator, Scope
 from gradspec_reference.autodiff.rules import same
 from gradspec_reference.autodiff.sweep import Sweep
 from gradspec_reference.runtime.containers import Elements
@@ -86,7 +86,7 @@ def _seeing_blocks(count: int) -> Injection:
 
 
 def _partial_derivatives(
-    right: Function, differentiator: Differentiator, op: Op, scope: EarlierOps
+    right: Function, differentiator: Differentiator, op: Op, scope: Scope
 ) -> list[Op]:
     request, ops = GradientRequest.of(op), []
     for value, result in zip(request.wrt, op.results, strict=True):

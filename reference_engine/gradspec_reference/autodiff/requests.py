@@ -10,6 +10,7 @@ from typing import TypeAlias
 
 from gradspec import Block, GradientRequest, Op, Program, Type, Value
 from gradspec.analysis.paths import unstopped_values
+from gradspec.analysis.scopes import EarlierOps, relevant_groups
 from gradspec.ir.graph import State
 from gradspec.ir.requests import with_request
 from gradspec_reference.autodiff.activity import Activity
@@ -20,10 +21,10 @@ from gradspec_reference.autodiff.transforms import without_rules
 from gradspec_reference.dialect import DIALECT, SIGNATURES
 from gradspec_reference.emitter import Emitter, Sym, emit
 
-EarlierOps: TypeAlias = list[list[Op]]
+Scope: TypeAlias = list[EarlierOps]
 """The ops before a point: those of each enclosing block, outermost first, then of its own."""
 
-RequestRule: TypeAlias = Callable[["Differentiator", Op, EarlierOps], list[Op]]
+RequestRule: TypeAlias = Callable[["Differentiator", Op, Scope], list[Op]]
 
 
 @dataclass(frozen=True)
@@ -54,29 +55,30 @@ class Differentiator:
         body = self._block(expand(self.program.body, self.autodiff.expansions), [])
         return replace(self.program, body=without_rules(body), states=self.states, dialect=DIALECT)
 
-    def _block(self, block: Block, enclosing: EarlierOps) -> Block:
-        ops: list[Op] = []
+    def _block(self, block: Block, enclosing: Scope) -> Block:
+        ops = EarlierOps()
         scope = [*enclosing, ops]
         for op in block.ops:
             if op.name in self.autodiff.requests:
-                backward = self.autodiff.requests[op.name](self, op, scope)
-                ops += backward
+                ops.extend(self.autodiff.requests[op.name](self, op, scope))
             elif op.regions:
                 regions = tuple(self._block(region, scope) for region in op.regions)
                 out = Emitter(op.line)
                 expansion = self.autodiff.late_expansions.get(op.name, Emitter.insert)
                 expansion(out, replace(op, regions=regions))
-                ops += out.ops
+                ops.extend(out.ops)
             else:
-                ops.append(op)
-        return Block(block.args, tuple(ops), block.results)
+                ops.extend([op])
+        return Block(block.args, ops.ops(), block.results)
 
-    def sweep(self, op: Op, scope: EarlierOps, more_sources: Iterable[Value] = ()) -> Sweep:
+    def sweep(self, op: Op, scope: Scope, more_sources: Iterable[Value] = ()) -> Sweep:
         """Emit the backward of a request. Ops of any block in `scope` may come to save values."""
         request, autodiff = GradientRequest.of(op), self.autodiff
+        sources = (*request.wrt, *more_sources)
+        relevant = relevant_groups(scope, sources, request.targets)
         active = autodiff.activity(
-            [earlier for ops in scope for earlier in ops],
-            (*request.wrt, *more_sources),
+            [earlier for ops, position in relevant for earlier in ops.groups[position]],
+            sources,
             request.targets,
             self.frozen.union(request.no_grad),
         )
@@ -85,8 +87,9 @@ class Differentiator:
         ones = (emit("ones_like", sweep.sym(target)).value for target in request.targets)
         for target, seed in zip(request.targets, request.seeds or ones, strict=True):
             sweep.add(target, seed)
-        for ops in reversed(scope):
-            sweep.run(ops)
+        for ops, position in reversed(relevant):
+            sweep.run(ops.groups[position])
+            ops.index(position)
         sweep.out.line = op.line
         return sweep
 
@@ -108,11 +111,11 @@ def _with_results(sweep: Sweep, op: Op) -> list[Op]:
     return sweep.out.ops
 
 
-def rewrite_grad(differentiator: Differentiator, op: Op, scope: EarlierOps) -> list[Op]:
+def rewrite_grad(differentiator: Differentiator, op: Op, scope: Scope) -> list[Op]:
     return _with_results(differentiator.sweep(op, scope), op)
 
 
-def rewrite_jvp(differentiator: Differentiator, op: Op, scope: EarlierOps) -> list[Op]:
+def rewrite_jvp(differentiator: Differentiator, op: Op, scope: Scope) -> list[Op]:
     """A backward is linear in its seeds, so its own backward to them is the forward derivative.
 
     Those seeds only stand in: what is computed from them is dead code, unless it gives a shape.
@@ -121,18 +124,18 @@ def rewrite_jvp(differentiator: Differentiator, op: Op, scope: EarlierOps) -> li
     stand_ins = tuple(Sym(out, target).zeros().value for target in request.targets)
     backward = differentiator.sweep(with_request(op, request._replace(seeds=stand_ins)), scope)
     gradients = tuple(map(backward.cotangent, request.wrt))
-    ops = [*out.ops, *backward.out.ops]
+    ops = EarlierOps([*out.ops, *backward.out.ops])
     transposed = with_request(op, GradientRequest(gradients, request.seeds, stand_ins, ()))
     forward = _with_results(differentiator.sweep(transposed, [ops]), transposed)
-    return [*ops, *forward]
+    return [*ops.ops(), *forward]
 
 
-def rewrite_append_backward(differentiator: Differentiator, op: Op, scope: EarlierOps) -> list[Op]:
+def rewrite_append_backward(differentiator: Differentiator, op: Op, scope: Scope) -> list[Op]:
     # The op lists only the leaves that it can see; those inside regions are requested too.
     return _with_results(differentiator.sweep(op, scope, differentiator.enabled_leaves), op)
 
 
-def rewrite_minimize(differentiator: Differentiator, op: Op, scope: EarlierOps) -> list[Op]:
+def rewrite_minimize(differentiator: Differentiator, op: Op, scope: Scope) -> list[Op]:
     request, sweep = GradientRequest.of(op), differentiator.sweep(op, scope)
     settings = {key: value for key, value in op.attrs.items() if key not in ("groups", "optimizer")}
     optimizer = differentiator.autodiff.optimizers.get(op.attrs["optimizer"])

@@ -29,14 +29,12 @@ def _is_born_on_host(op: Op) -> bool:
     return SIGNATURES[op.name].constant or SIGNATURES[op.name].measures
 
 
-def _is_read_by_host(op: Op, position: int) -> bool:
+def is_read_by_host(op: Op, position: int) -> bool:
     return SIGNATURES[op.name].roles(len(op.operands), op.attrs)[position].on_host
 
 
-def place_scalars(plan: Plan) -> None:
-    if plan.on_host:
-        return
-    ops = list(plan.program.walk())
+def scalars_on_device(ops: list[Op]) -> set[Value]:
+    """The scalars that fit the host, but may come from a computation on the device."""
     arithmetic = set(filter(_is_scalar_arithmetic, ops))
     edges = [*move_edges(ops), *((x, op.result) for op in arithmetic for x in op.operands)]
     computed_on_device = (
@@ -45,15 +43,21 @@ def place_scalars(plan: Plan) -> None:
         if not (op in arithmetic or moves(op) or _is_born_on_host(op))
         for result in op.results
     )
-    on_device = reachable(computed_on_device, edges, lambda value: fits_host(value.type))
+    return reachable(computed_on_device, edges, lambda value: fits_host(value.type))
+
+
+def place_scalars(plan: Plan) -> None:
+    if plan.on_host:
+        return
+    on_device = scalars_on_device(list(plan.program.walk()))
 
     def placed(op: Op) -> list[Op]:
-        if moves(op) or (op in arithmetic and op.result not in on_device):
+        if moves(op) or (_is_scalar_arithmetic(op) and op.result not in on_device):
             return [op]
         out = Emitter(op.line)
 
         def operand(position: int, value: Value) -> Value:
-            stays = not fits_host(value.type) or _is_read_by_host(op, position)
+            stays = not fits_host(value.type) or is_read_by_host(op, position)
             return value if stays else out.infer("to_device", value)[0]
 
         operands = tuple(operand(position, value) for position, value in enumerate(op.operands))

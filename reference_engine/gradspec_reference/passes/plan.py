@@ -25,7 +25,6 @@ class Plan:
     after: defaultdict[Op, list[Op]] = field(default_factory=lambda: defaultdict(list))
     """The ops of its block that an op must follow, beside those whose results it uses."""
     order: dict[Block, list[Op]] = field(default_factory=dict)
-    in_place: set[Op] = field(default_factory=set)
     dealt: set[Op] = field(default_factory=set)
     """Each `parallel_do` whose places the ranks divide between them."""
     shared_masks: set[Op] = field(default_factory=set)
@@ -35,6 +34,16 @@ class Plan:
     replayed: set[Op] = field(default_factory=set)
     """The ops inside those."""
     dead_after: dict[Op, list[Value]] = field(default_factory=dict)
+
+    # What the optimising passes find.
+    in_place: set[Op] = field(default_factory=set)
+    folded: set[Op] = field(default_factory=set)
+    """The ops that give the same in every step."""
+    numbers: set[Value] = field(default_factory=set)
+    """The scalars that may be Python's numbers at run time."""
+    borrows_feeds: bool = False
+    handed_over: set[Value] = field(default_factory=set)
+    """The outputs that the caller gets without a copy."""
 
     def set_body(self, body: Block) -> None:
         self.program = replace(self.program, body=body)

@@ -8,7 +8,6 @@ its initial values after the first trip.
 from __future__ import annotations
 
 from collections.abc import Sequence
-from itertools import repeat
 from typing import Any
 
 from gradspec import Op
@@ -33,10 +32,11 @@ def _while(regions: Sequence[Function], carries: list[Any], *captures: Any) -> l
 def _for(op: Op, context: Context) -> Function:
     index, block = op.regions[0].args[0], op.regions[0]
     needs_index = index in block.results or any(index in inner.uses() for inner in block.ops)
+    are_numbers = not needs_index or index in context.plan.numbers
 
     def kernel(regions: Sequence[Function], carries: list[Any], *captures: Any) -> list[Any]:
         (body,), count = regions, int(carries.pop(0))
-        for i in map(host_scalar, range(count)) if needs_index else repeat(None, count):
+        for i in range(count) if are_numbers else map(host_scalar, range(count)):
             carries[:] = body(i, *carries, *captures)
         return carries
 

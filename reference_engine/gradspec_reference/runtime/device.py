@@ -89,16 +89,22 @@ def missing_dtypes(device: torch.device) -> dict[str, str]:
     return missing
 
 
-def to_tensor(array: Array, device: torch.device) -> Tensor:
-    """A copy, so that the caller's array and the engine's values cannot change each other."""
-    copy = np.array(array, order="C")
+def to_tensor(array: Array, device: torch.device, *, borrowed: bool = False) -> Tensor:
+    """A copy, so that the caller's array and the engine's values cannot change each other.
+
+    An array that is only `borrowed` is not copied, if torch can take it as it is.
+    """
+    copy = (
+        np.require(array, requirements=("C", "A", "W")) if borrowed else np.array(array, order="C")
+    )
     if copy.dtype.kind == "V":  # bfloat16, which torch cannot take from NumPy.
         return torch.from_numpy(copy.view(np.int16)).view(torch.bfloat16).to(device)
     return torch.from_numpy(copy).to(device)
 
 
-def to_array(tensor: Tensor) -> Array:
-    copy = tensor.to(HOST, copy=True, memory_format=torch.contiguous_format)
+def to_array(tensor: Tensor, *, handed_over: bool = False) -> Array:
+    """A copy, unless the engine has no further use for the tensor."""
+    copy = tensor.to(HOST, copy=not handed_over, memory_format=torch.contiguous_format).contiguous()
     if copy.dtype == torch.bfloat16:
         return copy.view(torch.int16).numpy().view(numpy_dtype("bf16"))
     return copy.numpy()

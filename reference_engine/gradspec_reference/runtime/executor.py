@@ -19,6 +19,8 @@ from gradspec_reference.dialect import SIGNATURES
 from gradspec_reference.runtime.context import Context, Kernel
 
 _FILE = "<gradspec reference>"
+_LONGEST_FUNCTION = 1000
+"""In ops. While Python compiles a function, it needs several kilobytes for each of them."""
 
 
 class Executor:
@@ -31,7 +33,7 @@ class Executor:
         self._global_names: dict[int, str] = {}
         self._names: dict[Value, str] = {}
         self._constants: set[Value] = set()
-        self._ops_by_line: dict[str, list[Op]] = {}
+        self._ops_by_line: dict[str, dict[int, Op]] = {}
         program = context.plan.program
         self._main = self._function(program.body, program.externals)
 
@@ -48,7 +50,7 @@ class Executor:
         frames = [(f.f_code, line) for f, line in traceback.walk_tb(error.__traceback__)]
         for code, line in reversed(frames):
             if code.co_filename == _FILE:
-                return self._ops_by_line[code.co_name][line - 2]
+                return self._ops_by_line[code.co_name].get(line)
         return None
 
     def _global(self, prefix: str, content: Any) -> str:
@@ -57,28 +59,65 @@ class Executor:
         self._globals[name] = content
         return name
 
+    def _name(self, value: Value) -> str:
+        return self._names.setdefault(value, f"v{len(self._names)}")
+
     def _list(self, values: Iterable[Value]) -> str:
-        names = self._names
-        return "".join(names.setdefault(value, f"v{len(names)}") + ", " for value in values)
+        return "".join(f"{self._name(value)}, " for value in values)
 
     def _free(self, values: Iterable[Value]) -> str:
         names = self._list(value for value in values if value not in self._constants)
         return names and f"; del {names}"
 
     def _function(self, block: Block, captures: Sequence[Value]) -> Any:
-        name = f"block{len(self._ops_by_line)}"
-        lines = [f"def {name}({self._list((*block.args, *captures))}):"]
-        ops = self._ops_by_line[name] = []
+        ops = []
         for op in self._context.plan.order[block]:
-            if SIGNATURES[op.name].constant:
-                self._constants.add(op.result)
-                self._names[op.result] = self._global("c", self._prepared(op)())
+            if SIGNATURES[op.name].constant or op in self._context.plan.folded:
+                self._make_constant(op)
             else:
-                lines.append(self._region_line(op) if op.regions else self._line(op))
                 ops.append(op)
-        lines.append(f"return ({self._list(block.results)})")
-        exec(compile("\n ".join(lines), _FILE, "exec"), self._globals)
+        parameters, results = (*block.args, *captures), block.results
+        # A block that waits at an all_sum is a generator, which its parts could not be.
+        if len(ops) <= _LONGEST_FUNCTION or any(op.name == "all_sum" for op in ops):
+            return self._compiled(
+                self._list(parameters), "pass", ops, f"return ({self._list(results)})"
+            )
+        starts = range(0, len(ops), _LONGEST_FUNCTION)
+        parts = [self._part(ops[start : start + _LONGEST_FUNCTION]) for start in starts]
+        names, yielded = [self._name(v) for v in parameters], [self._name(v) for v in results]
+
+        def run(*arguments: Any) -> list[Any]:
+            live = dict(zip(names, arguments, strict=True))
+            for part in parts:
+                part(live)
+            return [live[name] if name in live else self._globals[name] for name in yielded]
+
+        return run
+
+    def _part(self, ops: Sequence[Op]) -> Any:
+        """A stretch of a long block. It takes values out of a dict, and puts back the live ones."""
+        made = dict.fromkeys(value for op in ops for value in op.results)
+        used = dict.fromkeys(value for op in ops for value in op.uses())
+        taken = [value for value in used if value not in made and value not in self._constants]
+        dead = {value for op in ops for value in self._context.plan.dead_after.get(op, ())}
+        kept = [value for value in (*taken, *made) if value not in dead]
+        first = "".join(f"{name} = live.pop('{name}'); " for name in map(self._name, taken))
+        last = "".join(f"live['{name}'] = {name}; " for name in map(self._name, kept))
+        return self._compiled("live", f"{first}pass", ops, f"{last}pass")
+
+    def _compiled(self, parameters: str, first: str, ops: Sequence[Op], last: str) -> Any:
+        lines = [self._region_line(op) if op.regions else self._line(op) for op in ops]
+        name = f"block{len(self._ops_by_line)}"
+        self._ops_by_line[name] = dict(enumerate(ops, start=3))
+        source = "\n ".join([f"def {name}({parameters}):", first, *lines, last])
+        exec(compile(source, _FILE, "exec"), self._globals)
         return self._globals[name]
+
+    def _make_constant(self, op: Op) -> None:
+        """Run an op that gives the same in every step, and keep its result as a global."""
+        operands = (self._globals[self._names[value]] for value in op.operands)
+        self._names[op.result] = self._global("c", self._prepared(op)(*operands))
+        self._constants.add(op.result)
 
     def _prepared(self, op: Op) -> Any:
         return self._kernels[op.name](op, self._context)

@@ -14,13 +14,15 @@ from gradspec.ir.inference import Pair
 from gradspec_reference.runtime.context import Context, Kernel
 from gradspec_reference.runtime.device import TORCH_DTYPES
 from gradspec_reference.runtime.peers import ALONE
-from gradspec_reference.runtime.tensor_kernels import Axes, Function, count, take, variance
+from gradspec_reference.runtime.tensor_kernels import Axes, Function, count, take
 
 aten = torch.ops.aten
 
 
-def _matmul(a: Tensor, b: Tensor) -> Tensor:
-    return torch.matmul(a, b) if a.is_cpu or a.is_floating_point() else _integer_matmul(a, b)
+def _matmul(op: Op, context: Context) -> Function:
+    if not (context.plan.on_host or op.result.type.is_float):
+        return _integer_matmul
+    return torch.mm if all(x.type.rank == 2 for x in op.operands) else torch.matmul
 
 
 def _integer_matmul(a: Tensor, b: Tensor) -> Tensor:
@@ -51,24 +53,36 @@ def _normalize_with(
     return y if bias is None else y + bias.reshape(shape)
 
 
+def _batch_statistics(x: Tensor) -> tuple[Tensor, Tensor]:
+    """Each channel's mean and biased variance. torch's `var` takes several times as long."""
+    axis = _batch_axes(x)
+    mean = x.mean(axis, keepdim=True)
+    return mean.flatten(), (x - mean).square().mean(axis)
+
+
 def _normalize_batch(
     x: Tensor, scale: Tensor | None, bias: Tensor | None, eps: float, skip_single: bool
 ) -> Tensor:
-    axis = _batch_axes(x)
-    if skip_single and count(x, axis) == 1:
+    if skip_single and count(x, _batch_axes(x)) == 1:
         return x.clone()
-    return _normalize_with(x, x.mean(axis), variance(x, axis, False, 0), scale, bias, eps)
+    return _normalize_with(x, *_batch_statistics(x), scale, bias, eps)
 
 
 def _move_statistics(
     x: Tensor, mean: Tensor, var: Tensor, momentum: float, unbiased: bool, skip_single: bool
 ) -> tuple[Tensor, Tensor]:
-    axis = _batch_axes(x)
-    size = count(x, axis)
+    size = count(x, _batch_axes(x))
     if size == 0 or (skip_single and size == 1):
         return mean, var
-    spread = variance(x, axis, False, correction=int(unbiased and size > 1))
-    return momentum * mean + (1 - momentum) * x.mean(axis), momentum * var + (1 - momentum) * spread
+    centre, spread = _batch_statistics(x)
+    if unbiased and size > 1:
+        spread = spread * (size / (size - 1))
+    return momentum * mean + (1 - momentum) * centre, momentum * var + (1 - momentum) * spread
+
+
+def _channels_last(x: Tensor) -> Tensor:
+    """The CPU pools several times quicker in this layout, and a convolution passes it on."""
+    return x.contiguous(memory_format=torch.channels_last) if x.is_cpu else x
 
 
 def _conv2d_grad(position: int) -> Function:
@@ -83,7 +97,7 @@ def _conv2d_grad(position: int) -> Function:
         dilation: Pair,
         groups: int,
     ) -> Any:
-        x, w = (other, like) if position else (like, other)
+        x, w = (_channels_last(other), like) if position else (_channels_last(like), other)
         window = stride, padding, dilation, False, (0, 0), groups
         bias_shape = w.shape[:1]  # The lazy device needs it even if there is no bias.
         return aten.convolution_backward.default(g, x, w, bias_shape, *window, wanted)[position]
@@ -125,7 +139,8 @@ def _avg_pool2d_grad(g: Tensor, like: Tensor, kernel: Pair, stride: Pair, paddin
 
 
 def _pool_scatter(g: Tensor, indices: Tensor, like: Tensor) -> Tensor:
-    planes = g.new_zeros(like.shape)
+    layout = torch.channels_last if g.is_cpu else torch.contiguous_format
+    planes = torch.empty(like.shape, dtype=g.dtype, device=g.device, memory_format=layout).zero_()
     planes.flatten(2).scatter_add_(2, indices.flatten(2), g.flatten(2))
     return planes
 
@@ -153,7 +168,6 @@ def _dropout_with_mask(x: Tensor, mask: Tensor, rate: float) -> Tensor:
 
 
 NETWORK: dict[str, Function] = {
-    "matmul": _matmul,
     "gelu": functional.gelu,
     "normal_cdf": lambda x: torch.erfc(x * -(0.5**0.5)) * 0.5,
     "softmax": lambda x, axis: x.softmax(axis),
@@ -162,7 +176,7 @@ NETWORK: dict[str, Function] = {
     "normalize_batch": _normalize_batch,
     "normalize_with": _normalize_with,
     "move_statistics": _move_statistics,
-    "conv2d": torch.conv2d,
+    "conv2d": lambda x, w, **window: torch.conv2d(_channels_last(x), w, **window),
     "conv2d_grad_input": _conv2d_grad(0),
     "conv2d_grad_filter": _conv2d_grad(1),
     "max_pool2d_with_indices": _max_pool2d,
@@ -194,6 +208,7 @@ def _dropout_mask(op: Op, context: Context) -> Function:
 
 
 PREPARED: dict[str, Kernel] = {
+    "matmul": _matmul,
     "dropout_mask": _dropout_mask,
     "relu": _either(torch.relu, torch.relu_),
     "relu_grad": _either(
