@@ -20,8 +20,8 @@ def example(language):
     return text
 
 
-def test_the_readme_case_passes():
-    [case] = load_text(example("yaml"), README)
+@pytest.mark.parametrize("case", load_text(example("yaml"), README), ids=lambda case: case.name)
+def test_the_readme_cases_pass(case):
     with Runner(BackendSpec("reference", isolation="none")) as runner:
         assert {check(runner, case, variant).status for variant in case.variants} == {"passed"}
 
@@ -47,13 +47,16 @@ def test_links_lead_somewhere(page):
 
 
 def test_each_published_fault_has_its_case_and_each_script_its_row():
-    pages = (ROOT / "docs" / "engines").glob("*.md")
-    faults = "".join(page.read_text("utf-8").partition("\n## Faults")[2] for page in pages)
-    rows = [line.strip("| ").split(" | ") for line in faults.splitlines() if "` |" in line]
-    cases = {name for row in rows for name in re.findall(r"`(\w+)", row[3 if row[2:] else 1])}
-    assert cases <= {id.partition("::")[2] for id in shipped_ids()}
-    scripts = {path.name for path in (ROOT / "tests" / "engine_faults").glob("*/[!_]*.py")}
-    assert {row[4].strip("`") for row in rows if row[2:]} == scripts
+    shipped = {id.partition("::")[2] for id in shipped_ids()}
+    named_scripts = set()
+    for page in (ROOT / "docs/engines").glob("*.md"):
+        bugs, _, others = page.read_text("utf-8").split("\n## Bugs\n")[1].partition("\n## ")
+        for row in re.findall(r"(?m)^\|.*`.*", bugs):
+            assert shipped.intersection(re.findall(r"`(\w+)", row)), row
+            assert re.search(r"\w+\.py`", row), row
+        named_scripts.update(re.findall(r"(\w+\.py)`", bugs + others))
+    scripts = {path.name for path in (ROOT / "tests/engine_faults").glob("*/*.py")}
+    assert {name for name in scripts if not name.startswith("_")} <= named_scripts <= scripts
 
 
 def test_the_examples_of_the_ir_page_run_and_print_what_it_shows(capsys):
