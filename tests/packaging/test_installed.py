@@ -149,7 +149,7 @@ def test_the_guide_to_a_nightly(installed, tmp_path):
 
 
 def test_the_walk_through(cloned, source, tmp_path):
-    script = commands_of("docs/backends.md")
+    script = commands_of("docs/guides/test-an-engine.md")
     # The new environment's pip finds NumPy there already, and so needs no index.
     links = f'ln -s "{SITE}"/numpy* engine/lib/python*/site-packages/\n'
     script = script.replace("pip --python", f"{links}pip --python")
