@@ -155,7 +155,8 @@ def test_older_results_go_by_their_message():
     assert grouped(failures) == [("A: at _", ["A1", "A2"]), ("B: at _", ["B3"])]
 
 
-def test_a_long_run_prints_one_failure_for_each_cause(pytester, capsys):
+def test_a_long_run_prints_one_failure_for_each_cause(pytester, capsys, monkeypatch):
+    monkeypatch.delenv("CI", raising=False)  # With it, pytest's summary repeats each failure whole.
     doubled_wrongly = [case(f"off_{k}", op="x * 3" + " * 1" * (6 - k)) for k in range(6)]
     write_cases(pytester, *doubled_wrongly, case("raising", op="-x"), case("fine"))
     (pytester.path / "odd.py").write_text(

@@ -14,7 +14,8 @@ SHARE = 0.2
 
 @pytest.fixture(scope="module")
 def cases():
-    files = case_files(suite_root() / "models")
+    """The cases of precision.yaml are no named models, and have tolerances of their own."""
+    files = [file for file in case_files(suite_root() / "models") if file.stem != "precision"]
     return {case.name: case for file in files for case in load_file(file)}
 
 

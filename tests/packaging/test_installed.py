@@ -159,6 +159,6 @@ def test_the_walk_through(cloned, source, tmp_path):
     workflow = (tmp_path / "acme/.github/workflows/conformance.yml").read_text()
     assert f'pip install "git+file://{source}@' in workflow
     known = (tmp_path / "acme/acme_gradspec/expectations.yaml").read_text()
-    assert "- smooth_l1_near_its_target\n" in known and "- smooth_l1\n" not in known
+    assert "- smooth_l1_near_its_target: loss in step 1\n" in known and "- smooth_l1\n" not in known
     merged = json.loads((tmp_path / "acme/results.json").read_text())
     assert merged["complete"] and any(result["status"] == "passed" for result in merged["results"])

@@ -22,7 +22,7 @@ from gradspec_backends.faulty.fault import (
     rule,
 )
 from gradspec_reference.autodiff.activity import Activity
-from gradspec_reference.autodiff.requests import Differentiator, Scope
+from gradspec_reference.autodiff.requests import Differentiator, Preceding
 from gradspec_reference.autodiff.rules import same
 from gradspec_reference.autodiff.sweep import Sweep
 from gradspec_reference.runtime.containers import Elements
@@ -33,12 +33,12 @@ Analysis = Callable[..., Activity]
 
 
 def _from_stopped_inputs_too(
-    right: Analysis, scope: list[Op], sources: Iterable[Value], *rest: object
+    right: Analysis, preceding: list[Op], sources: Iterable[Value], *rest: object
 ) -> Activity:
-    inputs = Block(ops=tuple(scope)).captures()
+    inputs = Block(ops=tuple(preceding)).captures()
     stopped = {value for value in inputs if value.stop_gradient}
-    users = (op for op in walk(scope) if not stopped.isdisjoint(op.operands) and not op.regions)
-    active = right(scope, [*sources, *(v for op in users for v in op.results)], *rest)
+    users = (op for op in walk(preceding) if not stopped.isdisjoint(op.operands) and not op.regions)
+    active = right(preceding, [*sources, *(v for op in users for v in op.results)], *rest)
     active.values |= stopped.difference(sources)
     return active
 
@@ -48,14 +48,14 @@ def cutting(victims: Callable[[Op, Activity], Iterable[Value]]) -> Injection:
 
     def wrong(
         right: Analysis,
-        scope: list[Op],
+        preceding: list[Op],
         sources: Iterable[Value],
         targets: Iterable[Value],
         cut: set[Value],
     ) -> Activity:
-        active = right(scope, sources, targets, cut)
-        more = {value for op in walk(scope) for value in victims(op, active)}
-        return right(scope, sources, targets, cut | more.difference(sources))
+        active = right(preceding, sources, targets, cut)
+        more = {value for op in walk(preceding) for value in victims(op, active)}
+        return right(preceding, sources, targets, cut | more.difference(sources))
 
     return activity(wrong)
 
@@ -82,17 +82,19 @@ def rules_before_pruning(right: Function, sweep: Sweep, op: Op) -> object:
 
 
 def _seeing_blocks(count: int) -> Injection:
-    return around("requests", REQUESTS, lambda right, r, op, scope: right(r, op, scope[-count:]))
+    return around(
+        "requests", REQUESTS, lambda right, r, op, preceding: right(r, op, preceding[-count:])
+    )
 
 
 def _partial_derivatives(
-    right: Function, differentiator: Differentiator, op: Op, scope: Scope
+    right: Function, differentiator: Differentiator, op: Op, preceding: Preceding
 ) -> list[Op]:
     request, ops = GradientRequest.of(op), []
     for value, result in zip(request.wrt, op.results, strict=True):
         others = tuple(other for other in request.wrt if other is not value)
         alone = request._replace(wrt=(value,), no_grad=request.no_grad + others)
-        ops += right(differentiator, replace(with_request(op, alone), results=(result,)), scope)
+        ops += right(differentiator, replace(with_request(op, alone), results=(result,)), preceding)
     return ops
 
 

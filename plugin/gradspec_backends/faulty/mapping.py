@@ -22,7 +22,7 @@ from gradspec_backends.faulty.fault import (
 )
 from gradspec_backends.faulty.regions import as_select
 from gradspec_reference.autodiff.expansions import expand
-from gradspec_reference.autodiff.requests import Differentiator, EarlierOps
+from gradspec_reference.autodiff.requests import Differentiator, Preceding
 from gradspec_reference.autodiff.rules import same
 from gradspec_reference.emitter import Emitter, Sym, emit
 from gradspec_reference.engine import Engine
@@ -37,10 +37,10 @@ def _in_forward_mode(injection: Injection) -> Injection:
         faulty = injection(engine).autodiff
 
         def jvp(
-            right: Function, differentiator: Differentiator, op: Op, scope: EarlierOps
+            right: Function, differentiator: Differentiator, op: Op, preceding: Preceding
         ) -> object:
             sound, differentiator.autodiff = differentiator.autodiff, faulty
-            ops = right(differentiator, op, scope)
+            ops = right(differentiator, op, preceding)
             differentiator.autodiff = sound
             return ops
 

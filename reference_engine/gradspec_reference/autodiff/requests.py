@@ -21,10 +21,10 @@ from gradspec_reference.autodiff.transforms import without_rules
 from gradspec_reference.dialect import DIALECT, SIGNATURES
 from gradspec_reference.emitter import Emitter, Sym, emit
 
-Scope: TypeAlias = list[EarlierOps]
+Preceding: TypeAlias = list[EarlierOps]
 """The ops before a point: those of each enclosing block, outermost first, then of its own."""
 
-RequestRule: TypeAlias = Callable[["Differentiator", Op, Scope], list[Op]]
+RequestRule: TypeAlias = Callable[["Differentiator", Op, Preceding], list[Op]]
 
 
 @dataclass(frozen=True)
@@ -55,14 +55,14 @@ class Differentiator:
         body = self._block(expand(self.program.body, self.autodiff.expansions), [])
         return replace(self.program, body=without_rules(body), states=self.states, dialect=DIALECT)
 
-    def _block(self, block: Block, enclosing: Scope) -> Block:
+    def _block(self, block: Block, enclosing: Preceding) -> Block:
         ops = EarlierOps()
-        scope = [*enclosing, ops]
+        preceding = [*enclosing, ops]
         for op in block.ops:
             if op.name in self.autodiff.requests:
-                ops.extend(self.autodiff.requests[op.name](self, op, scope))
+                ops.extend(self.autodiff.requests[op.name](self, op, preceding))
             elif op.regions:
-                regions = tuple(self._block(region, scope) for region in op.regions)
+                regions = tuple(self._block(region, preceding) for region in op.regions)
                 out = Emitter(op.line)
                 expansion = self.autodiff.late_expansions.get(op.name, Emitter.insert)
                 expansion(out, replace(op, regions=regions))
@@ -71,11 +71,11 @@ class Differentiator:
                 ops.extend([op])
         return Block(block.args, ops.ops(), block.results)
 
-    def sweep(self, op: Op, scope: Scope, more_sources: Iterable[Value] = ()) -> Sweep:
-        """Emit the backward of a request. Ops of any block in `scope` may come to save values."""
+    def sweep(self, op: Op, preceding: Preceding, more_sources: Iterable[Value] = ()) -> Sweep:
+        """Emit the backward of a request. Any of the preceding ops may come to save values."""
         request, autodiff = GradientRequest.of(op), self.autodiff
         sources = (*request.wrt, *more_sources)
-        relevant = relevant_groups(scope, sources, request.targets)
+        relevant = relevant_groups(preceding, sources, request.targets)
         active = autodiff.activity(
             [earlier for ops, position in relevant for earlier in ops.groups[position]],
             sources,
@@ -111,18 +111,18 @@ def _with_results(sweep: Sweep, op: Op) -> list[Op]:
     return sweep.out.ops
 
 
-def rewrite_grad(differentiator: Differentiator, op: Op, scope: Scope) -> list[Op]:
-    return _with_results(differentiator.sweep(op, scope), op)
+def rewrite_grad(differentiator: Differentiator, op: Op, preceding: Preceding) -> list[Op]:
+    return _with_results(differentiator.sweep(op, preceding), op)
 
 
-def rewrite_jvp(differentiator: Differentiator, op: Op, scope: Scope) -> list[Op]:
+def rewrite_jvp(differentiator: Differentiator, op: Op, preceding: Preceding) -> list[Op]:
     """A backward is linear in its seeds, so its own backward to them is the forward derivative.
 
     Those seeds only stand in: what is computed from them is dead code, unless it gives a shape.
     """
     request, out = GradientRequest.of(op), Emitter(op.line)
     stand_ins = tuple(Sym(out, target).zeros().value for target in request.targets)
-    backward = differentiator.sweep(with_request(op, request._replace(seeds=stand_ins)), scope)
+    backward = differentiator.sweep(with_request(op, request._replace(seeds=stand_ins)), preceding)
     gradients = tuple(map(backward.cotangent, request.wrt))
     ops = EarlierOps([*out.ops, *backward.out.ops])
     transposed = with_request(op, GradientRequest(gradients, request.seeds, stand_ins, ()))
@@ -130,13 +130,15 @@ def rewrite_jvp(differentiator: Differentiator, op: Op, scope: Scope) -> list[Op
     return [*ops.ops(), *forward]
 
 
-def rewrite_append_backward(differentiator: Differentiator, op: Op, scope: Scope) -> list[Op]:
+def rewrite_append_backward(
+    differentiator: Differentiator, op: Op, preceding: Preceding
+) -> list[Op]:
     # The op lists only the leaves that it can see; those inside regions are requested too.
-    return _with_results(differentiator.sweep(op, scope, differentiator.enabled_leaves), op)
+    return _with_results(differentiator.sweep(op, preceding, differentiator.enabled_leaves), op)
 
 
-def rewrite_minimize(differentiator: Differentiator, op: Op, scope: Scope) -> list[Op]:
-    request, sweep = GradientRequest.of(op), differentiator.sweep(op, scope)
+def rewrite_minimize(differentiator: Differentiator, op: Op, preceding: Preceding) -> list[Op]:
+    request, sweep = GradientRequest.of(op), differentiator.sweep(op, preceding)
     settings = {key: value for key, value in op.attrs.items() if key not in ("groups", "optimizer")}
     optimizer = differentiator.autodiff.optimizers.get(op.attrs["optimizer"])
     for parameter in request.wrt:
