@@ -147,12 +147,13 @@ class Execution:
         case, variant = item.case, item.variant
         try:
             observation = self.runner.run(job_for(case, variant), item_features(case, variant))
+            result = judge(case, variant, observation, tolerance)
+            if self.settings.nest and result.status == "passed":
+                return fails_nested(self.runner, item, tolerance) or (result, observation)
         except StartupError as error:
             observation = Observation(failure=Failure("error", START_UP, str(error)))
+            result = judge(case, variant, observation, tolerance)
             item.session.shouldfail = "the backend no longer starts"
-        result = judge(case, variant, observation, tolerance)
-        if self.settings.nest and result.status == "passed":
-            return fails_nested(self.runner, item, tolerance) or (result, observation)
         return result, observation
 
     def _is_recorded(self, item: CaseItem) -> bool:

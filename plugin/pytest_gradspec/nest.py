@@ -24,14 +24,17 @@ def fails_nested(
     runner: Runner, item: CaseItem, tolerance: Tolerance | None
 ) -> tuple[Result, Observation] | None:
     """The first nested run that fails, with a message that names all that do."""
-    runs = {}
+    runs: dict[str, tuple[Result, Observation]] = {}
+    statuses: dict[str, str] = {}
     for place, variant in nestings(item.variant):
         try:
             seen = runner.run(job_for(item.case, variant), item_features(item.case, variant))
-        except StartupError:  # A nested run lost the worker. The next item reports it.
-            break
-        runs[place] = judge(item.case, variant, seen, tolerance), seen
-    statuses = {place: result.status for place, (result, _) in runs.items()}
+        except StartupError:
+            if not _failed(statuses):  # The item must not pass on runs that never took place.
+                raise
+            break  # A nested run lost the worker, which says more than the failure to replace it.
+        result = judge(item.case, variant, seen, tolerance)
+        runs[place], statuses[place] = (result, seen), result.status
     others = [(name, value) for name, value in item.user_properties if name != STATUSES]
     item.user_properties[:] = [*others, (STATUSES, statuses)]
     if not (failed := _failed(statuses)):

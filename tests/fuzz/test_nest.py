@@ -9,6 +9,7 @@ from gradspec.harness.judge import check
 from gradspec.harness.nesting import nestings
 from gradspec.harness.runner import BackendSpec, Runner
 from gradspec.suite import suite_root
+from plugin_runs import case as doubling_case
 from plugin_runs import run, write_cases
 
 WHOLE = ["if", "for", "parallel_do", "call", "recompute", "vmap"]
@@ -80,6 +81,21 @@ def test_an_engine_without_regions_is_not_failed(pytester):
     )
     outcome = run(pytester, "mine.yaml", "--gradspec-nest", backend="flat.py:Flat")
     assert outcome.ret == 0 and "inside for: 1 unsupported" in outcome.text
+
+
+def test_an_item_does_not_pass_if_no_worker_starts_for_its_nested_runs(pytester):
+    write_cases(pytester, doubling_case("mine"))
+    (pytester.path / "once.py").write_text(
+        "from pathlib import Path\n"
+        "from numpy_backend import Tiny\n"
+        "class Once(Tiny):\n"
+        "    def __init__(self):\n"
+        "        super().__init__()\n"
+        "        Path('started').touch(exist_ok=False)\n"
+    )
+    flags = "mine.yaml", "--gradspec-nest"
+    outcome = run(pytester, *flags, backend="once.py:Once", isolation="case")
+    assert (outcome.ret, outcome.results["mine[f32]"].outcome) == (1, "error in start-up")
 
 
 def test_nested_runs_are_not_recorded_as_expectations(pytester):
