@@ -7,9 +7,11 @@ import os
 import pytest
 
 from gradspec.documents.storage import write_atomically
+from gradspec.results.merge import merge_runs
 from gradspec.results.records import read_results
 from gradspec.suite import SUITE_VERSION, suite_hash
 from gradspec_cli.main import main
+from made_runs import made_run, result
 from plugin_runs import case, run, write_cases
 
 
@@ -58,7 +60,7 @@ def test_shards_merge_into_the_whole_run(shard, tmp_path, capsys):
     files, out = [shard(1), shard(2), shard(3)], tmp_path / "all.json"
     assert main(["merge", *files, f"--out={out}"]) == 0
     merged = read_results(out)
-    assert [result.name for result in merged.results] == [f"c{i}" for i in range(5)]
+    assert [each.name for each in merged.results] == [f"c{i}" for i in range(5)]
     assert merged.complete and merged.selected == 5
 
     assert main(["merge", *files[:2], f"--out={out}"]) == 1
@@ -97,6 +99,18 @@ def test_merge_refuses_what_does_not_belong(shard, pytester, capsys):
         (pytester.path / "other.json").write_text(other)
         assert main(["merge", first, "other.json"]) == 2
         assert message in capsys.readouterr().err
+
+
+def test_a_plain_shard_does_not_merge_with_a_nested_one(shard, capsys):
+    assert main(["merge", shard(1, "--gradspec-nest"), shard(2), shard(3)]) == 2
+    assert "its nesting is off, but 1.json has on" in capsys.readouterr().err
+
+
+def test_a_merged_run_claims_no_more_coverage_than_its_narrowest_part():
+    whole = made_run(result("a"), coverage="files")
+    picked = made_run(result("b"), coverage="items")
+    assert merge_runs({"1": whole, "2": picked}).coverage == "items"
+    assert merge_runs({"1": whole, "2": made_run()}).coverage == "files"
 
 
 def test_shards_of_different_selections_do_not_merge(shard, capsys):

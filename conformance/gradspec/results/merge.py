@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 
 from gradspec.errors import LoadError
-from gradspec.results.records import Result, Run
+from gradspec.results.records import Coverage, Result, Run
 
 
 def merge_runs(runs: Mapping[str, Run]) -> Run:
@@ -27,6 +27,7 @@ def merge_runs(runs: Mapping[str, Run]) -> Run:
         present = {run.shard[0] for run in runs.values() if run.shard}
         count = first.shard[1]
         errors += [f"shard {i}/{count} is missing" for i in range(1, count + 1) if i not in present]
+    coverages = (run.coverage for run in runs.values() if run.results)
     return first.model_copy(
         update={
             "complete": not errors and all(run.complete for run in runs.values()),
@@ -36,6 +37,7 @@ def merge_runs(runs: Mapping[str, Run]) -> Run:
             "selected": sum(run.selected for run in runs.values()),
             "shard": None,
             "selection": None,
+            "coverage": min(coverages, key=list(Coverage).index, default=first.coverage),
             "results": tuple(results[id][1] for id in sorted(results)),
         }
     )
@@ -63,6 +65,7 @@ def configuration(run: Run) -> tuple[object, ...]:
 def _identity(run: Run) -> dict[str, object]:
     identity: dict[str, object] = {
         "kind": run.kind,
+        "nesting": "on" if run.nested else "off",
         "backend": run.backend.name,
         "set of options": run.backend.options,
         "suite": f"{run.suite.version} ({run.suite.hash})",

@@ -42,7 +42,10 @@ AUTODIFF = "autodiff"
 
 
 class Coverage(StrEnum):
-    """How much a run selected, and so which entries of an expectations file it can speak for."""
+    """How much a run selected, and so which entries of an expectations file it can speak for.
+
+    The members are in order, the narrowest first.
+    """
 
     ITEMS = "items"
     FILES = "files"
