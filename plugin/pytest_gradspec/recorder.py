@@ -162,7 +162,7 @@ class Recorder:
             files = [] if run.seen is Coverage.SUITE else case_files(suite_root())
             absent = [
                 (location_of(self.config, file).id, name)
-                for file in (*files, *suite_root().glob("benchmarks/*.yaml"))
+                for file in (*files, *suite_root().glob("benchmarks/**/*.yaml"))
                 for name in case_names(file)
             ]
             stale = self._context.gate().stale(run.results, absent)

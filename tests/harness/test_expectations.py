@@ -216,7 +216,8 @@ def test_from_a_failing_run_to_a_strict_gate(pytester):
 
 def test_stale_entries_are_named_but_not_those_that_did_not_run(pytester):
     write_cases(pytester, case("good"))
-    entry = "{status: wrong, reason: r, cases: [gone, skip_vjp_relu_count], features: whlie}"
+    cases = "[gone, skip_vjp_relu_count, gpt_training]"
+    entry = f"{{status: wrong, reason: r, cases: {cases}, features: whlie}}"
     pytester.makefile(".yaml", known=f"{HEAD}known: [{entry}]")
     outcome = run(pytester, "mine.yaml", KNOWN)
     outcome.stdout.fnmatch_lines(["stale in *(2):", "  whlie (r)", "  gone (r)"])
