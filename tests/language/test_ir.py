@@ -12,6 +12,11 @@ from gradspec.ir.verifier import InvalidProgram, verify
 from language.programs import lower
 
 
+def test_a_convolution_is_printed_with_its_groups():
+    source = "x = data(float[1, 2, 1, 1])\nw = data(float[2, 1, 1, 1])\ny = conv2d(x, w, groups=2)"
+    assert "groups=2)" in str(gradspec.parse(source, ["y"]))
+
+
 def test_printed_program():
     source = """
         x = data(float[None], ragged=True)

@@ -78,12 +78,14 @@ class _Printer:
 
     def arguments(self, op: Op) -> Iterator[str]:
         signature = self.signatures.get(op.name)
+        attrs = dict(op.attrs)
         if signature and signature.requests_gradient:
+            del attrs["groups"]  # The roles show it. A convolution's attribute is only a namesake.
             groups = GradientRequest.of(op)._asdict().items()
             yield from (f"{role}=[{self.use(values)}]" for role, values in groups if values)
         else:
             yield from map(self.name, op.operands)
-        yield from (f"{key}={_attribute(v)}" for key, v in op.attrs.items() if key != "groups")
+        yield from (f"{key}={_attribute(v)}" for key, v in attrs.items())
 
     def op(self, op: Op, indent: str) -> Iterator[tuple[str, Op | None]]:
         results = f"{self.define(op.results)} = " if op.results else ""
