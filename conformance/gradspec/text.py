@@ -1,4 +1,4 @@
-"""Text from files and engines, made safe to show and steady enough to compare."""
+"""Text for people: counts, and what files and engines say, made safe to show and to compare."""
 
 from __future__ import annotations
 
@@ -59,3 +59,12 @@ def option_text(value: object) -> str:
     """A backend's option as a command line gives it. No value is the empty text."""
     text = "" if value is None else str(value)
     return text.lower() if text.lower() in ("true", "false") else text
+
+
+def counted(count: int, noun: str) -> str:
+    return f"1 {noun}" if count == 1 else f"{count} {noun}s"
+
+
+def percent(passed: int, total: int) -> str:
+    """Rounded down, so that 100% means all."""
+    return f"{1000 * passed // total / 10:g}%"

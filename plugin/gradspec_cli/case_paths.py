@@ -1,4 +1,4 @@
-"""The case files that a command's arguments name."""
+"""The cases and case files that a command's arguments name."""
 
 from __future__ import annotations
 
@@ -9,6 +9,14 @@ from pathlib import Path
 from gradspec.casefile import case_files
 from gradspec.suite import locate, suite_root
 from gradspec_cli.main import CommandError
+
+
+def add_case_id(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "id",
+        metavar="ID",
+        help="a shipped case's NAME, or FILE::NAME; add [f64] to choose a variant",
+    )
 
 
 def add_paths(parser: argparse.ArgumentParser) -> None:

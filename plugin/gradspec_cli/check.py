@@ -7,9 +7,9 @@ import json
 import sys
 
 from gradspec.casefile.model import json_schema
+from gradspec.text import counted
 from gradspec_cli.case_paths import add_paths, files_under
 from gradspec_cli.main import CommandError
-from gradspec_reports.units import counted
 from gradspec_tools.checking import check_files
 
 

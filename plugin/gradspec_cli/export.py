@@ -7,9 +7,9 @@ from collections import Counter
 from pathlib import Path
 
 from gradspec.casefile import load_file
+from gradspec.text import counted
 from gradspec_cli.case_paths import add_paths, files_under
 from gradspec_cli.main import CommandError
-from gradspec_reports.units import counted
 from gradspec_tools.export.formats import FORMATS
 
 

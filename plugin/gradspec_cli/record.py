@@ -9,8 +9,8 @@ from pathlib import Path
 from gradspec import LoadError
 from gradspec.casefile import read_text
 from gradspec.documents.storage import write_edited
+from gradspec.text import counted
 from gradspec_cli.case_paths import files_under
-from gradspec_reports.units import counted
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

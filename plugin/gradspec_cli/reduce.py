@@ -19,6 +19,7 @@ from gradspec.results.records import Result
 from gradspec.suite import find_case
 from gradspec.text import printable
 from gradspec_cli.backend_options import add_backend_options, backend_spec
+from gradspec_cli.case_paths import add_case_id
 from gradspec_cli.main import CommandError
 from gradspec_tools.fuzz.case_text import PROGRAM_KEY, case_text, replay_command, said
 from gradspec_tools.fuzz.referee import Referee, Verdict
@@ -29,7 +30,7 @@ from pytest_gradspec.flags import seconds
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("id", metavar="ID", help="a shipped case's NAME, or FILE::NAME; add [f64] for a variant")
+    add_case_id(parser)
     add_backend_options(parser)
     add("--out", type=Path, required=True, metavar="FILE", help="the case file to write")
     add("--seconds", type=seconds, default=300.0, metavar="N", help="the most (default: 300)")
@@ -59,7 +60,7 @@ def _is_a_reduction(file: Path, case: Case) -> bool:
 def _failing(backend: Runner, case: Case, variants: list[Variant]) -> Variant:
     for variant in variants:
         result = check(backend, case, variant)
-        if result.status not in ("passed", "unsupported"):
+        if result.is_fault:
             print(printable(f"{result.key}: {headline(result)}"), flush=True)
             return variant
     raise Irreducible(f"it does not fail on {backend.spec.name} ({headline(result)})")

@@ -12,6 +12,7 @@ from gradspec.results.records import Result
 from gradspec.suite import find_case
 from gradspec.text import one_line, printable
 from gradspec_cli.backend_options import add_backend_options, backend_spec
+from gradspec_cli.case_paths import add_case_id
 from gradspec_cli.main import CommandError
 from gradspec_tools.repro.running import script_for, try_script
 from gradspec_tools.repro.syntax import NoScript
@@ -20,11 +21,7 @@ SHOWN_LINES = 12
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "id",
-        metavar="ID",
-        help="a shipped case's NAME, or FILE::NAME; add [f64] to choose a variant",
-    )
+    add_case_id(parser)
     parser.add_argument("--out", required=True, type=Path, metavar="FILE.py", help="the script")
     add_backend_options(parser)
 
@@ -65,5 +62,4 @@ def run(args: argparse.Namespace) -> int:
 def _outcome(result: Result) -> str:
     if result.status == "passed":
         return one_line(f"{result.id} passed")
-    summary = result.message.partition("\n")[0]
-    return one_line(f"{result.id}: {result.status} in {result.phase}: {summary}")
+    return one_line(f"{result.id}: {result.outcome}: {result.headline}")

@@ -6,15 +6,12 @@ import argparse
 
 from gradspec import NoGradient
 from gradspec.suite import find_case
+from gradspec_cli.case_paths import add_case_id
 from gradspec_cli.main import CommandError
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "id",
-        metavar="ID",
-        help="a shipped case's NAME, or FILE::NAME; add [f64] to choose a variant",
-    )
+    add_case_id(parser)
     parser.add_argument(
         "--backward", action="store_true", help="print the reference engine's IR after autodiff"
     )

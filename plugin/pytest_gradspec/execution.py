@@ -110,7 +110,7 @@ class Execution:
         recorded = self._is_recorded(item)
         result, observation = self._attempt(item)
         result = self.gate.apply(result, recorded=recorded)
-        failed = result.status not in ("passed", "unsupported") and result.phase != START_UP
+        failed = result.is_fault and result.phase != START_UP
         if failed and result.unexpected and in_used_worker and self.reruns:
             result = self.gate.apply(self._rerun(item, result), recorded=recorded)
             if result.unexpected:  # What the expectations admit does not use up the reruns.

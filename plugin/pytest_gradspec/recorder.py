@@ -128,7 +128,7 @@ class Recorder:
                     lines.append("  ... (-v lists them all)")
         if sum(len(cause.results) for cause in self.causes) > 1:
             lines += ["", *list_causes(self.causes, None if verbose else SHOWN_CAUSES)]
-        if any(cause.example.status not in ("passed", "unsupported") for cause in self.causes):
+        if any(cause.example.is_fault for cause in self.causes):
             flags = shlex.join(self.settings.spec.command_arguments())
             lines.append(f"to shrink a failure: gradspec reduce ID {flags} --out small.yaml")
         for line in (*lines, *self._notes):

@@ -10,6 +10,7 @@ from statistics import median
 
 from gradspec.results.causes import Cause, causes
 from gradspec.results.records import Coverage, Result, Run
+from gradspec.text import counted
 from gradspec_reports import slowdowns
 from gradspec_reports.history import Entry, Series, Summary
 from gradspec_reports.regressions import (
@@ -21,7 +22,7 @@ from gradspec_reports.regressions import (
     last_results,
     open_failures,
 )
-from gradspec_reports.units import counted, duration, moment, times
+from gradspec_reports.units import duration, moment, times
 
 
 class Kind(Enum):

@@ -6,9 +6,10 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from gradspec.results.records import Run
+from gradspec.text import counted
 from gradspec_reports.changes import Comparison, verdict
 from gradspec_reports.history import Series
-from gradspec_reports.units import counted, moment
+from gradspec_reports.units import moment
 
 
 @dataclass(frozen=True)

@@ -16,6 +16,7 @@ from markupsafe import Markup
 from gradspec.casefile.files import rules, strict_rules
 from gradspec.documents.storage import write_atomically
 from gradspec.results.records import Run
+from gradspec.text import counted, percent
 from gradspec_reports import charts, units
 from gradspec_reports.changes import compare
 from gradspec_reports.headline import headline
@@ -113,6 +114,8 @@ def _templates() -> jinja2.Environment:
     environment.globals |= {
         "charts": charts,
         "units": units,
+        "counted": counted,
+        "percent": percent,
         "badge": _badge,
         "badge_file": _badge_file,
         "marks": MARKS | STATUS_MARKS,

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from gradspec.results.causes import Cause, causes, is_failure
 from gradspec.results.records import Level, Run
-from gradspec.results.scores import Score, by_area, by_level, gaps, score, split_ops
+from gradspec.results.scores import Score, by_area, by_level, emulations, gaps, score, split_ops
 from gradspec_reports.history import Entry, Series, Summary
 from gradspec_reports.regressions import breakage
 
@@ -50,7 +50,6 @@ def _standing(entries: Sequence[Entry]) -> Standing:
     summary, run = entries[-1].summary, entries[-1].load()
     values, ops = split_ops(run.results)
     passes = [result for result in run.results if result.status == "passed"]
-    emulations = Counter(f"{name}: {how}" for r in passes for name, how in r.emulations.items())
     tolerances = Counter(
         f"rtol {t.rtol:g}, atol {t.atol:g}: {t.reason}" for r in passes if (t := r.tolerance)
     )
@@ -66,7 +65,7 @@ def _standing(entries: Sequence[Entry]) -> Standing:
         sum(bool(result.unexpected) for result in run.results),
         named_causes(run),
         gaps(run),
-        emulations.most_common(),
+        emulations(run),
         tolerances.most_common(),
         past[-TREND_RUNS:],
     )

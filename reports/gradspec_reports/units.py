@@ -13,10 +13,6 @@ def figure(value: float) -> str:
     return f"{value:.{max(0, 2 - math.floor(math.log10(value)))}f}" if value > 0 else "0"
 
 
-def counted(count: int, noun: str) -> str:
-    return f"1 {noun}" if count == 1 else f"{count} {noun}s"
-
-
 def times(ratio: float) -> str:
     return f"{figure(ratio)}×"
 
@@ -28,11 +24,6 @@ def duration(seconds: float) -> str:
 
 def memory(size: int) -> str:
     return f"{size / 2**20:.1f} MiB"
-
-
-def percent(passed: int, total: int, digits: int = 1) -> str:
-    """Rounded down, so that 100% means all."""
-    return f"{100 * 10**digits * passed // total / 10**digits:g}%"
 
 
 def moment(when: datetime) -> str:

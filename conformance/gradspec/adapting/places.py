@@ -7,21 +7,17 @@ from dataclasses import dataclass, field
 
 from gradspec.adapting.rewriter import Rewriter, has_op
 from gradspec.analysis.effects import written_states
+from gradspec.ir import inference
 from gradspec.ir.graph import Op, Value
 from gradspec.ir.program import Program
 from gradspec.ir.signature import Operand, Signature
 from gradspec.ir.types import Type
 
-
-def _shard_type(x: Type, places: int, place: int) -> Type:
-    """A shard's number of rows is static only where all places get the same."""
-    rows = x.shape[0]
-    share = None if rows is None or rows % places else rows // places
-    return Type(x.dtype, (share, *x.shape[1:]))
-
-
 SHARD = Signature(
-    "shard", "`numpy.array_split(x, places)[place]`.", (Operand("x"),), infer=_shard_type
+    "shard",
+    "`numpy.array_split(x, places)[place]`.",
+    (Operand("x"),),
+    infer=lambda x, places, place: inference.shard(x, places),
 )
 
 

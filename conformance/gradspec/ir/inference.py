@@ -242,6 +242,12 @@ def size(x: Type, **_: Any) -> Type:
     return Type("i64")
 
 
+def shard(x: Type, places: int) -> Type:
+    """A place's part of `x`, whose number of rows is static only where all places get the same."""
+    rows = x.shape[0]
+    return Type(x.dtype, (None if rows is None or rows % places else rows // places, *x.shape[1:]))
+
+
 # Ragged
 
 

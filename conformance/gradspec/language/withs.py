@@ -11,7 +11,7 @@ from gradspec import limits
 from gradspec.ir.attributes import is_integer
 from gradspec.ir.checks import Mismatch, require
 from gradspec.ir.graph import Block, Value
-from gradspec.ir.inference import agree
+from gradspec.ir.inference import agree, shard
 from gradspec.ir.transforms import row_type
 from gradspec.ir.types import Type
 from gradspec.language.expressions import HEADERS, blaming
@@ -164,9 +164,7 @@ def _why_not_joined(part: Type) -> str | None:
 
 
 def _shard_type(whole: Type, places: int, ragged: bool) -> Type:
-    rows = whole.shape[0]
-    share = None if ragged or rows is None or rows % places else rows // places
-    return Type(whole.dtype, (share, *whole.shape[1:]))
+    return Type(whole.dtype, (None, *whole.shape[1:])) if ragged else shard(whole, places)
 
 
 def _joined_type(part: Type, places: int) -> Type:

@@ -104,7 +104,7 @@ def causes(failures: Iterable[Result], among: Iterable[Result] = ()) -> list[Cau
 
 def is_failure(result: Result) -> bool:
     """Whether the engine failed the item, or the item failed the run."""
-    return bool(result.unexpected) or result.status not in ("passed", "unsupported")
+    return bool(result.unexpected) or result.is_fault
 
 
 def signature(result: Result) -> Signature:

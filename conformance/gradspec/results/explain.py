@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from gradspec.results.causes import Cause
 from gradspec.results.records import Difference, Result
-from gradspec.text import one_line, printable
+from gradspec.text import counted, one_line, printable
 
 BRIEF_FRAMES = 3
 TITLE_LENGTH = 200
@@ -66,12 +66,12 @@ def headline(result: Result) -> str:
 
 def list_causes(causes: Sequence[Cause], most: int | None = None) -> list[str]:
     failures = sum(len(cause.results) for cause in causes)
-    lines = [f"{_counted(failures, 'failure')}, by likely cause:"]
+    lines = [f"{counted(failures, 'failure')}, by likely cause:"]
     for number, cause in enumerate(causes[:most], 1):
         lines += describe_cause(number, cause)
     if hidden := causes[most:] if most else ():
-        items = _counted(sum(len(cause.results) for cause in hidden), "item")
-        lines.append(f"     and {items} of {_counted(len(hidden), 'more cause')}; -v lists them")
+        items = counted(sum(len(cause.results) for cause in hidden), "item")
+        lines.append(f"     and {items} of {counted(len(hidden), 'more cause')}; -v lists them")
     return lines
 
 
@@ -81,14 +81,10 @@ def describe_cause(number: int, cause: Cause) -> list[str]:
     details = [
         f"raised in {cause.site}" if cause.site else "",
         f"passing items with these features: {cause.passing}" if cause.features else "",
-        f"smallest: {example.id} ({_counted(len(example.program.splitlines()), 'line')})",
+        f"smallest: {example.id} ({counted(len(example.program.splitlines()), 'line')})",
     ]
-    heading = f"{number:>3}. {_counted(len(cause.results), 'item')}: {title}"
+    heading = f"{number:>3}. {counted(len(cause.results), 'item')}: {title}"
     return [one_line(line) for line in (heading, *(f"     {d}" for d in details if d))]
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'' if count == 1 else 's'}"
 
 
 def _raised_at(result: Result) -> str:

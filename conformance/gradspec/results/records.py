@@ -210,6 +210,11 @@ class Result(Item):
         return self.message.partition("\n")[0]
 
     @property
+    def is_fault(self) -> bool:
+        """Whether the engine neither passed nor declined the item, whatever was expected."""
+        return self.status not in ("passed", "unsupported")
+
+    @property
     def is_silently_wrong(self) -> bool:
         """Whether a step gave a wrong tensor, as opposed to a wrong error or a wrong count."""
         subject = self.mismatches[0].subject if self.mismatches else ""

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from gradspec.results.records import AUTODIFF, LEVELS, STATUSES, Level, Result, Run, Status
-from gradspec.text import printable
+from gradspec.text import percent, printable
 
 SHOWN_GAPS = 15
 
@@ -86,6 +86,13 @@ def gaps(run: Run) -> list[tuple[str, int, int]]:
     return sorted(((c, n, alone[c]) for c, n in needed.items()), key=lambda row: (-row[1], row[0]))
 
 
+def emulations(run: Run) -> list[tuple[str, int]]:
+    """What is emulated, and how many passes rest on it; largest first."""
+    passes = (result for result in run.results if result.status == "passed")
+    used = Counter(f"{name}: {how}" for r in passes for name, how in r.emulations.items())
+    return used.most_common()
+
+
 def format_scores(run: Run, *, verbose: bool = False) -> list[str]:
     values, ops = split_ops(run.results)
     levels = by_level(values)
@@ -104,13 +111,7 @@ def format_scores(run: Run, *, verbose: bool = False) -> list[str]:
         if len(shown) < len(missing):
             lines.append(f"       and {len(missing) - len(shown)} more; -v lists them")
     lines += ["", *(f"{name}: {_sentence(s, run.complete)}" for name, s in totals.items())]
-    emulations = Counter(
-        f"{name}: {how}"
-        for result in run.results
-        if result.status == "passed"
-        for name, how in result.emulations.items()
-    )
-    lines += [f"  emulated in {count}: {what}" for what, count in emulations.most_common()]
+    lines += [f"  emulated in {count}: {what}" for what, count in emulations(run)]
     if not run.complete:
         lines.append(f"incomplete: {len(run.results)} results, of {run.selected} selected items")
     return list(map(printable, lines))
@@ -125,8 +126,8 @@ def _silently_wrong(values: Score, levels: Mapping[Level, Score]) -> str:
 
 def _sentence(score: Score, complete: bool) -> str:
     text = f"{score.passed} of {score.total} passed"
-    if complete:  # The share is rounded down, so that 100% means all.
-        text += f" ({1000 * score.passed // score.total / 10:g}%)"
+    if complete:
+        text += f" ({percent(score.passed, score.total)})"
     if score.autodiff:
         text += f"; {score.native} natively, {score.emulated} by emulation"
         text += f" and {score.autodiff} on the reference's autodiff"
