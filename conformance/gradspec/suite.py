@@ -16,7 +16,7 @@ __all__ = [
     "case_names",
     "find_case",
     "load_suite",
-    "locate",
+    "meant_path",
     "rules",
     "strict_rules",
     "suite_hash",
@@ -48,7 +48,7 @@ def find_case(id: str) -> tuple[Case, Variant]:
     """
     path, _, item = id.rpartition("::")
     name, _, wanted = item.removesuffix("]").partition("[")
-    files = case_files(locate(Path(path)) if path else suite_root())
+    files = case_files(meant_path(Path(path)) if path else suite_root())
     homes = {key: file for file in files for key in case_names(file)}
     if name not in homes:
         hint = "; write FILE::NAME" if not path and Path(item).suffix else ""
@@ -61,7 +61,7 @@ def find_case(id: str) -> tuple[Case, Variant]:
     return case, variants[wanted] if wanted else case.variants[0]
 
 
-def locate(path: Path) -> Path:
+def meant_path(path: Path) -> Path:
     """`cases/...` means the shipped suite, unless something is at that path."""
     shipped = suite_root().joinpath(*path.parts[1:])
     return (

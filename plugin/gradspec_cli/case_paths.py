@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from gradspec.casefile import case_files
-from gradspec.suite import locate, suite_root
+from gradspec.suite import meant_path, suite_root
 from gradspec_cli.main import CommandError
 
 
@@ -32,7 +32,7 @@ def add_paths(parser: argparse.ArgumentParser) -> None:
 def files_under(paths: Sequence[Path]) -> list[Path]:
     """Each file once, however many of the paths lead to it. No path means the shipped suite."""
     paths = paths or [suite_root()]
-    files = {file.resolve(): file for path in paths for file in case_files(locate(path))}
+    files = {file.resolve(): file for path in paths for file in case_files(meant_path(path))}
     if not files:
         raise CommandError(f"no case files (.yaml or .yml) in {', '.join(map(str, paths))}")
     return list(files.values())

@@ -24,7 +24,7 @@ from gradspec.results.explain import explain
 from gradspec.results.records import ACCEPTED, Attempt, Result
 from gradspec.suite import SUITE_VERSION
 from gradspec.text import printable
-from gradspec.worker.job import START_UP, Failure, Observation
+from gradspec.worker.job import COMPILE, START_UP, Failure, Observation
 from pytest_gradspec import ALIASED, context
 from pytest_gradspec.collection import Collection
 from pytest_gradspec.context import Context, ExpectationsSource
@@ -32,7 +32,7 @@ from pytest_gradspec.nest import fails_nested
 from pytest_gradspec.nodes import CaseFailed, CaseItem
 from pytest_gradspec.settings import NO_EXPECTATIONS, Settings, is_xdist_worker, user_path
 
-RESULT = pytest.StashKey[Result]()
+STASHED_RESULT = pytest.StashKey[Result]()
 
 
 class Execution:
@@ -96,7 +96,7 @@ class Execution:
         report = yield
         if isinstance(item, CaseItem):  # An engine in this process prints straight into these.
             report.sections = [(title, printable(text)) for title, text in report.sections]
-        if call.when == "call" and (result := item.stash.get(RESULT, None)):
+        if call.when == "call" and (result := item.stash.get(STASHED_RESULT, None)):
             setattr(report, context.RESULT, result.model_dump_json())
             if not self._introduced:
                 setattr(report, context.CONTEXT, self.context.model_dump_json())
@@ -118,7 +118,7 @@ class Execution:
         if self.settings.update and result.unexpected and self._can_be_listed(result):
             known = None if result.status == "passed" else ACCEPTED
             result = result.model_copy(update={"unexpected": None, "known": known})
-        item.stash[RESULT] = result
+        item.stash[STASHED_RESULT] = result
         item.add_report_section("call", "stdout", "" if result.output else observation.output)
         self._conclude(item, result, observation)
 
@@ -183,7 +183,7 @@ class Execution:
         if result.program != item.variant.program.source:  # It is a nested run's.
             return {}
         graphs = {"IR": str(item.variant.program)}
-        if result.status != "unsupported" and result.phase not in (START_UP, "compile"):
+        if result.status != "unsupported" and result.phase not in (START_UP, COMPILE):
             with contextlib.suppress(StartupError):
                 graphs["the engine's graph"] = self.runner.dump(item.variant.program) or ""
         return graphs

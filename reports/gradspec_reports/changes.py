@@ -14,11 +14,12 @@ from gradspec.text import counted
 from gradspec_reports import slowdowns
 from gradspec_reports.history import Entry, Series, Summary
 from gradspec_reports.regressions import (
-    baseline,
     breakage,
     by_key,
     carried_on,
+    comparable,
     fails_differently,
+    has_past,
     last_results,
     open_failures,
 )
@@ -99,7 +100,7 @@ class Comparison:
 def compare(entries: Sequence[Entry]) -> Comparison:
     """Each item of the last entry against its own last result, and its ratios against all."""
     *earlier, last = entries
-    before = baseline(earlier)[-1] if earlier else None
+    before = comparable(earlier)[-1] if earlier else None
     new, changes, notes = last.summary, [], []
     if cause := breakage(new):
         changes.append(Change(Kind.BROKEN, "", cause))
@@ -153,8 +154,7 @@ def _item_changes(earlier: Sequence[Entry], last: Entry) -> Iterator[Change]:
     before, after = last_results(earlier, last), by_key(last.load())
     were_open = open_failures(earlier)
     are_open = carried_on(were_open, earlier, last)
-    # An item that an unfinished run never reached was not added since.
-    has_past = any(entry.summary.head.complete for entry in baseline(earlier))
+    knows_past = has_past(earlier)
     for key, now in after.items():
         was = before.get(key)
         if key in are_open and key in were_open:
@@ -162,7 +162,7 @@ def _item_changes(earlier: Sequence[Entry], last: Entry) -> Iterator[Change]:
             yield Change(Kind.STILL_FAILING, key, detail, failing=True)
         elif key in are_open:
             yield Change(Kind.NEW_FAILURE, key, _detail(was, now), failing=True)
-        elif (was or has_past) and (kind := _harmless_change(was, now)):
+        elif (was or knows_past) and (kind := _harmless_change(was, now)):
             loosening = now.tolerance.reason if now.tolerance else None
             cause = {Kind.ACCEPTED: now.known, Kind.LOOSENED: loosening}.get(kind)
             yield Change(kind, key, _detail(was, now, cause), now.status != "passed")

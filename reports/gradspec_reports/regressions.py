@@ -32,16 +32,21 @@ def by_key(run: Run) -> dict[str, Result]:
     return {(r.key if counts[r.key] == 1 else r.id): r for r in run.results}
 
 
-def baseline(earlier: Sequence[Entry]) -> Sequence[Entry]:
+def comparable(earlier: Sequence[Entry]) -> Sequence[Entry]:
     """The runs to compare with: those that were not broken, if there are any."""
     return [entry for entry in earlier if not breakage(entry.summary)] or earlier
+
+
+def has_past(earlier: Sequence[Entry]) -> bool:
+    """Whether an item that these runs lack is new, and not one that they never reached."""
+    return any(entry.summary.head.complete for entry in comparable(earlier))
 
 
 def last_results(earlier: Sequence[Entry], last: Entry) -> dict[str, Result]:
     """For each item of `last`, its own latest result before, even if some runs left it out."""
     wanted = by_key(last.load())
     found: dict[str, Result] = {}
-    for entry in reversed(baseline(earlier)[-LOOKBACK:]):
+    for entry in reversed(comparable(earlier)[-LOOKBACK:]):
         run = entry.load()
         known = by_key(run) | {result.id: result for result in run.results}
         for key in wanted.keys() - found.keys():
@@ -93,12 +98,12 @@ def carried_on(
     """The failures that are open after `last`, given those that were before it."""
     summary, results = last.summary, by_key(last.load())
     before = last_results(earlier, last)
-    has_past = any(entry.summary.head.complete for entry in baseline(earlier))
+    knows_past = has_past(earlier)
     keys = {result.id: key for key, result in results.items()}
     known = {keys.get(failure.id, key): failure for key, failure in failures.items()}
     after = {k: f for k, f in known.items() if k not in results and not _is_removed(f, summary)}
     for key, now in results.items():
-        is_new = (has_past or key in before) and is_new_failure(before.get(key), now)
+        is_new = (knows_past or key in before) and is_new_failure(before.get(key), now)
         if is_new or (key in known and is_unlisted_failure(now)):
             after[key] = _opened(now, summary, known.get(key))
     return {**(summary.open_failures or {}), **after}

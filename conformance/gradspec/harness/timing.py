@@ -16,7 +16,7 @@ from gradspec.harness.estimates import median_of
 from gradspec.harness.process import WorkerProcess
 from gradspec.harness.runner import BackendSpec, InProcess, Runner
 from gradspec.results.records import Figures
-from gradspec.worker.job import Failure, Job, JobStep, Observed
+from gradspec.worker.job import COMPILE, Failure, Job, JobStep, Observed
 from gradspec.worker.meters import allowed_cores
 
 TURN_SECONDS = 0.01
@@ -37,11 +37,11 @@ class Budget(NamedTuple):
 
 
 class TimingRunner(Runner):
-    """Its worker keeps the executable of the latest job, and runs on `cores` cores (None: all)."""
+    """Its worker keeps the executable of the latest job, and runs on `cores` cores (0: all)."""
 
     job_request = "load"
 
-    def __init__(self, spec: BackendSpec, cores: int | None) -> None:
+    def __init__(self, spec: BackendSpec, cores: int) -> None:
         super().__init__(spec)
         allowed = allowed_cores()
         # The last cores are quietest, since the first tends to serve the interrupts.
@@ -70,7 +70,7 @@ class TimingRunner(Runner):
             job = Job(parse(source, outputs=["y"], dtype="f32"), (JobStep(fetch=("y",)),))
             if job.program.features.isdisjoint(self.info.unsupported):
                 worker.send(("run", job))
-                worker.receive("compile", self.spec.timeout)
+                worker.receive(COMPILE, self.spec.timeout)
             if worker.ended:
                 return super()._launch()  # The workloads will show what is wrong.
         return worker

@@ -1,7 +1,7 @@
 """How an op runs its regions.
 
-The printer, the verifier, the analyses and the rewrites know an op with regions only by the
-`Control` on its signature. None of them tests the op's name.
+The printer, the verifier, the analyses and the rewrites handle an op with regions by the `Control`
+on its signature. They name an op only for what is peculiar to it, such as the rows of a `vmap`.
 """
 
 from __future__ import annotations

@@ -17,7 +17,7 @@ from gradspec.results.records import BackendRecord, Benchmark, Result
 from gradspec.worker.job import Observation
 from pytest_gradspec.benchmarks.collection import BenchmarkItem
 from pytest_gradspec.collection import Collection
-from pytest_gradspec.execution import RESULT, Execution
+from pytest_gradspec.execution import STASHED_RESULT, Execution
 from pytest_gradspec.flags import DEFAULT_BASELINE, DEFAULT_CORES
 from pytest_gradspec.nodes import CaseItem
 from pytest_gradspec.settings import Settings
@@ -55,7 +55,7 @@ class BenchmarkExecution(Execution):
 
     def check(self, item: CaseItem) -> None:
         super().check(item)
-        if isinstance(item, BenchmarkItem) and (benchmark := item.stash[RESULT].benchmark):
+        if isinstance(item, BenchmarkItem) and (benchmark := item.stash[STASHED_RESULT].benchmark):
             about = {"backend": self.context.backend.name, "digest": item.case.digest}
             item.publish(self._times, about | benchmark.model_dump())
 
