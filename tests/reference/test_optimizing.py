@@ -61,6 +61,12 @@ alone = -x
     assert sum(np.shares_memory(a, b) for a in arrays for b in arrays) == len(arrays)
 
 
+def test_a_reversed_feed_of_one_row_is_taken():
+    step = compiled("x = data(float[None, 2])\ny = -x", "y")
+    assert step.context.plan.borrows_feeds
+    assert step.run({"x": np.ones((1, 2), np.float32)[::-1]}, ["y"])["y"].tolist() == [[-1, -1]]
+
+
 def test_an_error_in_a_long_block_names_its_line():
     source = "x = data(float[2])\ni = data(i64)\nfor k in unroll(1500):\n  x = sin(x)\ny = x[i]"
     with pytest.raises(IndexError) as raised:

@@ -94,9 +94,11 @@ def to_tensor(array: Array, device: torch.device, *, borrowed: bool = False) -> 
 
     An array that is only `borrowed` is not copied, if torch can take it as it is.
     """
-    copy = (
-        np.require(array, requirements=("C", "A", "W")) if borrowed else np.array(array, order="C")
-    )
+    # NumPy calls a reversed axis of one element contiguous, but torch takes no negative stride.
+    if borrowed and min(array.strides, default=0) >= 0:
+        copy = np.require(array, requirements=("C", "A", "W"))
+    else:
+        copy = np.array(array, order="C")
     if copy.dtype.kind == "V":  # bfloat16, which torch cannot take from NumPy.
         return torch.from_numpy(copy.view(np.int16)).view(torch.bfloat16).to(device)
     return torch.from_numpy(copy).to(device)
