@@ -23,11 +23,17 @@ def test_equal_ops_are_shared_but_not_draws(optimize, sines):
     assert (found.count("sin"), found.count("dropout_mask")) == (sines, 2)
 
 
-def test_a_difference_of_equal_products_stays_zero():
-    source = "x = data(float[64])\nz = data(float[64])\ny = x * x - z * z\nu = x + z * 3"
+@pytest.mark.parametrize("difference", ["x * x - z * z", "-(x * x) + z * z"])
+def test_a_difference_of_equal_products_stays_zero(difference):
+    source = f"x = data(float[64])\nz = data(float[64])\ny = {difference}\nu = x + z * 3"
     step, x = compiled(source, "y", "u"), np.linspace(0.1, 7, 64, dtype=np.float32)
     assert not step.run({"x": x, "z": x}, ["y"])["y"].any()
     assert names(step).count("fused") == 1
+
+
+def test_a_product_is_not_fused_with_a_power():
+    """torch's `pow` may differ from a product in the last digit, so no zero can be expected."""
+    assert "fused" not in names(compiled("x = data(float[2])\ny = x ** 2 - x * x", "y"))
 
 
 @pytest.mark.parametrize("dtype", [np.int32, np.int64])

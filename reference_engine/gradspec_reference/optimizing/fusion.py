@@ -13,6 +13,7 @@ from gradspec_reference.passes.plan import Plan
 from gradspec_reference.runtime.context import Kernel
 from gradspec_reference.runtime.tensor_kernels import Function
 
+_PRODUCTS = ("multiply", "square", "pow")
 _FUSED: dict[tuple[str, str], Function] = {
     ("add", "multiply"): torch.addcmul,
     ("subtract", "multiply"): partial(torch.addcmul, value=-1),
@@ -25,12 +26,15 @@ KERNELS: dict[str, Kernel] = {"fused": lambda op, context: _FUSED[op.attrs["of"]
 def fuse_products(plan: Plan) -> None:
     """`a + b * c`, `a - b * c` and `a + b @ c`, where nothing else uses the product.
 
-    The fused call does not round the product. So `a` must not be a product too, or `x * x - y * y`
-    could fall below 0 where `x` equals `y`.
+    The fused call does not round the product. So `a` must not be a product too, nor its negative,
+    or `x * x - y * y` could fall below 0 where `x` equals `y`.
     """
     users = Counter(value for op in plan.program.walk() for value in op.operands)
     users.update(value for block in plan.blocks() for value in block.results)
-    rounded = {op.result for op in plan.program.walk() if op.name in ("multiply", "square")}
+    rounded = {op.result for op in plan.program.walk() if op.name in _PRODUCTS}
+    for op in plan.program.walk():
+        if op.name == "negative" and op.operands[0] in rounded:
+            rounded.add(op.result)
 
     def fused(block: Block) -> Block:
         ops: dict[Op, None] = {}
