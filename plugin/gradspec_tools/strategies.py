@@ -25,7 +25,7 @@ from gradspec_tools.fuzz.choices import Choices
 from gradspec_tools.fuzz.generate import draft, is_usable
 from gradspec_tools.fuzz.referee import Referee
 from gradspec_tools.fuzz.sample import Sample
-from gradspec_tools.fuzz.watching import run_on
+from gradspec_tools.oracle.runs import run_on
 
 __all__ = ["Sample", "assert_conforms", "samples"]
 

@@ -64,7 +64,7 @@ class Sym:
     __pow__, __rpow__ = _operator("pow"), _operator("pow", reflected=True)
     __matmul__ = _operator("matmul")
     __lt__, __gt__ = _operator("less"), _operator("greater")
-    __and__, __or__ = _operator("logical_and"), _operator("logical_or")
+    __and__ = _operator("logical_and")
 
     def __neg__(self) -> Sym:
         return emit("negative", self)

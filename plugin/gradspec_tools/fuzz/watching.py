@@ -10,14 +10,13 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from gradspec.backend import Backend
 from gradspec.ir.graph import Block, Op, Value
 from gradspec.ir.program import Program
 from gradspec.worker.job import Job, Observation
-from gradspec.worker.observe import Host, observe
 from gradspec_backends.eager import Eager
 from gradspec_backends.eager.backend import EagerExecutable
 from gradspec_backends.eager.interpreter import Interpreter, Native
+from gradspec_tools.oracle.runs import run_on
 
 ELEMENTS_PER_UNIT = 1000
 KINKED = frozenset(
@@ -67,12 +66,6 @@ class Watch:
         if self.measures and x.is_floating_point() and x.numel():
             self.finite &= bool(x.isfinite().all())
             self.largest = max(self.largest, float(x.detach().nan_to_num(0, 0, 0).abs().max()))
-
-
-def run_on(backend: Backend, job: Job) -> Observation:
-    host = Host()
-    host.backend = backend
-    return observe(host, job)
 
 
 class _Oracle(Eager):

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from gradspec.backend import Backend
 from gradspec.case import Case, Expected, Variant
 from gradspec.casefile import load_in_dtype
 from gradspec.documents.document import Document
@@ -45,12 +46,16 @@ def is_random(job: Job) -> bool:
     return any(op.name == "dropout" and op.attrs["training"] for op in job.program.walk())
 
 
+def run_on(backend: Backend, job: Job) -> Observation:
+    host = Host()
+    host.backend = backend
+    return observe(host, job)
+
+
 def observations(job: Job) -> Iterator[Observation]:
     """What the oracle gives: once, or for each of several sets of dropout masks."""
     for seed in range(MASKS if is_random(job) else 1):
-        host = Host()
-        host.backend = Eager(seed=seed)
-        yield observe(host, job)
+        yield run_on(Eager(seed=seed), job)
 
 
 def disagreement(case: Case, variant: Variant, like: Variant | None = None) -> str | None:

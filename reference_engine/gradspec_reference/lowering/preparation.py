@@ -14,7 +14,7 @@ from gradspec_reference.autodiff.requests import Differentiator
 from gradspec_reference.autodiff.rules import adjoint
 from gradspec_reference.autodiff.transforms import RowLoop
 from gradspec_reference.emitter import Emitter, Sym, emit, rewritten
-from gradspec_reference.lowering.shapes import arange, quotient, size_of, sliced
+from gradspec_reference.lowering.shapes import quotient, size_of, stretch
 
 DENSE_RULES = {
     **AUTODIFF.rules,
@@ -59,11 +59,7 @@ def _shard(op: Op) -> Sequence[Op]:
     rows = size_of(x, 0)
     # The first `rows % places` shards have one row more than the others.
     sizes = [quotient(rows + (places - 1 - k), places) for k in range(place + 1)]
-    start, size = sum(sizes[:-1]), sizes[-1]
-    if isinstance(start, int) and isinstance(size, int):
-        shard = sliced(x, 0, start, start + size)
-    else:
-        shard = emit("take", x, arange(size, x) + start, axis=0)
+    shard = stretch(x, 0, sum(sizes[:-1]), sizes[-1])
     out.append("identity", [shard.value], op.results)
     return out.ops
 

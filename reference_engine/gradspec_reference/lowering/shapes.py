@@ -78,6 +78,13 @@ def sliced(x: Sym, axis: int, start: int | None, stop: int | None) -> Sym:
     return emit("slice", x, slices=(*whole[:axis], (start, stop, None), *whole[axis + 1 :]))
 
 
+def stretch(x: Sym, axis: int, start: Size, size: Size) -> Sym:
+    """The `size` elements along the axis from `start` on."""
+    if isinstance(start, int) and isinstance(size, int):
+        return sliced(x, axis, start, start + size)
+    return emit("take", x, arange(size, x) + start, axis=axis)
+
+
 def padded(x: Sym, axis: int, before: int, after: int) -> Sym:
     widths = tuple((before, after) if k == axis else (0, 0) for k in range(x.type.rank))
     return emit("pad", x, widths=widths) if before or after else x

@@ -25,7 +25,7 @@ from gradspec_reference.lowering.shapes import (
     scattered,
     shape_of,
     size_of,
-    sliced,
+    stretch,
     zeros,
 )
 
@@ -69,10 +69,7 @@ def _split_like(g: Sym, likes: Sequence[Sym], axis: int) -> list[Sym]:
     start: Size = 0
     for like in likes:
         size = size_of(like, axis)
-        if isinstance(start, int) and isinstance(size, int):
-            parts.append(sliced(g, axis, start, start + size))
-        else:
-            parts.append(emit("take", g, arange(size, g) + start, axis=axis))
+        parts.append(stretch(g, axis, start, size))
         start += size
     return parts
 
