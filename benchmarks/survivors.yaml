@@ -58,8 +58,8 @@ same result:
     - "regions.reverse_parallel_do: (1,) -> (0,) (2)"
     - "tensor_kernels._target_assign: mismatch.expand(1, *rows.shape[1:]) -> mismatch.expand(2, *rows.shape[1:])"
     - "network_kernels._conv2d_grad: [position == 0, position == 1, False] -> [position == 0, position == 1, True]"
-    - "network_kernels._avg_pool2d_grad: _widened(like, kernel, padding, 0) -> _widened(like, kernel, padding, 1)"
-    - "network_kernels._avg_pool2d_grad: _widened(like, kernel, padding, 0) -> _widened(like, kernel, padding, -1)"
+    - "network_kernels._avg_pool2d_grad: _padded(like, kernel, padding, 0) -> _padded(like, kernel, padding, 1)"
+    - "network_kernels._avg_pool2d_grad: _padded(like, kernel, padding, 0) -> _padded(like, kernel, padding, -1)"
     - "control._for: any((index in inner.uses() for inner in block.ops)) -> (index in inner.uses() for inner in block.ops)"
     - "control._for: map(host_scalar, range(count)) if needs_index else repeat(None, count) -> map(host_scalar, range(count)) if True else repeat(None, count)"
   "The gradient is dense in place of sparse, or the reverse, with the same elements.":
@@ -122,10 +122,10 @@ same result:
     - "control._for: int(carries.pop(0)) -> carries.pop(0)"
     - "tensor_kernels._index_update: int(position) -> position"
   "The input is padded here, where torch would have padded it alike.":
-    - "network_kernels._widened: all((2 * pad <= size for pad, size in zip(padding, kernel, strict=True))) -> False"
-    - "network_kernels._widened: 2 * pad <= size -> 2 * pad < size"
-    - "network_kernels._widened: 2 * pad -> 3 * pad"
-    - "network_kernels._widened: zip(padding, kernel, strict=True) -> zip(kernel, padding, strict=True)"
+    - "network_kernels._padded: all((2 * pad <= size for pad, size in zip(padding, kernel, strict=True))) -> False"
+    - "network_kernels._padded: 2 * pad <= size -> 2 * pad < size"
+    - "network_kernels._padded: 2 * pad -> 3 * pad"
+    - "network_kernels._padded: zip(padding, kernel, strict=True) -> zip(kernel, padding, strict=True)"
   "A window of -inf chooses its first position, which is never past the last row or column.":
     - "network_kernels._max_pool2d: height - 1 -> height + 1"
     - "network_kernels._max_pool2d: height - 1 -> height"

@@ -1,7 +1,7 @@
 """The types and ops that the engine adds to the language's.
 
-The set is closed under differentiation: each op here has a gradient made of ops from here and
-from the language, which is what gives gradients of any order.
+Those that autodiff emits are closed under differentiation: each has a gradient made of ops from
+here and from the language, which is what gives gradients of any order.
 
 Beside "tensor", "array" and "state" there are two kinds of value. "rows" is a row-sparse
 cotangent. "stack" is what a region saves for its backward; see `StackType`.

@@ -27,7 +27,7 @@ class Emitter(Builder):
         return self.append("zero", (), [Value(type)])[0]
 
 
-def _operator(name: str, *, reflected: bool = False) -> Callable[[Sym, Operand], Sym]:
+def _operator(name: str, *, reflected: bool = False) -> Callable[[Sym, SymOrNumber], Sym]:
     return lambda a, b: emit(name, b, a) if reflected else emit(name, a, b)
 
 
@@ -70,17 +70,17 @@ class Sym:
         return emit("negative", self)
 
 
-Operand: TypeAlias = Sym | float
+SymOrNumber: TypeAlias = Sym | float
 
 
-def emit_all(name: str, *operands: Operand, **attrs: Any) -> list[Sym]:
+def emit_all(name: str, *operands: SymOrNumber, **attrs: Any) -> list[Sym]:
     """Emit an op. A number takes the dtype of the last operand that is not one."""
     out = next(operand.emitter for operand in reversed(operands) if isinstance(operand, Sym))
     values = out.as_values(*(x.value if isinstance(x, Sym) else x for x in operands))
     return [Sym(out, result) for result in out.infer(name, *values, **attrs)]
 
 
-def emit(name: str, *operands: Operand, **attrs: Any) -> Sym:
+def emit(name: str, *operands: SymOrNumber, **attrs: Any) -> Sym:
     [result] = emit_all(name, *operands, **attrs)
     return result
 

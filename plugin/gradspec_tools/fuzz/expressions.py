@@ -224,7 +224,7 @@ class ExpressionWriter:
         return Term(re.sub(r"\{(\w)\}", hole, template), flow)
 
     def predicate(self) -> str:
-        """A condition. A float is compared only with a literal, so that `nudged` can move it."""
+        """A condition. A float is compared only with a literal, so that a tie is unlikely."""
         match self.choose.weighted({"flag": 2, "value": 3, "index": 8 if self.indices else 0}):
             case "flag":
                 return self.control(self.choose.one_of(["p", "q"]), "bool")

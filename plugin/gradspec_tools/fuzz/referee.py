@@ -67,8 +67,8 @@ class Standard:
 GENERATED = Standard()
 
 
-class Engine(Protocol):
-    """A `Runner`, or anything else that runs jobs."""
+class RunsJobs(Protocol):
+    """A `Runner`, or a backend in this process."""
 
     def run(self, job: Job, features: Iterable[str] | None = None) -> Observation: ...
 
@@ -113,13 +113,13 @@ class Referee:
             return verdict
         return _check(self.reference, "ours", verdict, standard)
 
-    def test(self, backend: Engine, sample: Sample, standard: Standard = GENERATED) -> Verdict:
+    def test(self, backend: RunsJobs, sample: Sample, standard: Standard = GENERATED) -> Verdict:
         """The backend runs only what the oracle and the reference agree on."""
         agreed = self.agree(sample, standard)
         return _check(backend, "failed", agreed, standard) if agreed.outcome == "passed" else agreed
 
 
-def _check(engine: Engine, blame: Outcome, agreed: Verdict, standard: Standard) -> Verdict:
+def _check(engine: RunsJobs, blame: Outcome, agreed: Verdict, standard: Standard) -> Verdict:
     sample, case = agreed.sample, agreed.case
     assert case is not None
     (variant,), bounds = case.variants, standard.bounds(sample.dtype)

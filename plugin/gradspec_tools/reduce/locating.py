@@ -19,7 +19,7 @@ from gradspec.ir.program import Program
 from gradspec.ir.requests import GradientRequest, with_request
 from gradspec.results.records import Difference
 from gradspec.worker.job import Job
-from gradspec_tools.fuzz.referee import Engine, expecting
+from gradspec_tools.fuzz.referee import RunsJobs, expecting
 from gradspec_tools.fuzz.watching import Watch
 
 MOST_LONE_PROBES = 30
@@ -40,7 +40,7 @@ class Culprit(NamedTuple):
 
 @dataclass
 class Locator:
-    backend: Engine
+    backend: RunsJobs
     job: Job
     tolerance: Tolerance | None
 

@@ -81,6 +81,7 @@ def count_in_python(plan: Plan) -> None:
         elif op.name == "take" and op.operands[1] in plan.numbers:
             out.insert(replace(op, name="select"))
         else:
+            # The host reads the bounds of `arange` too, but with `item`, which a number lacks.
             operands = [
                 x if is_read_by_host(op, k) and op.name != "arange" else as_tensor(out, x)
                 for k, x in enumerate(op.operands)

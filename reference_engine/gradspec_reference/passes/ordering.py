@@ -51,16 +51,18 @@ def schedule(plan: Plan) -> None:
     for block in plan.blocks():
         count = len(block.ops)
         if plan.schedule == "program":
-            ranks: Sequence[int] = range(count)
+            priorities: Sequence[int] = range(count)
         elif plan.schedule == "hostile":
             delays = {"read": 2 * count, "read_state": count}
-            ranks = [delays.get(op.name, 0) - position for position, op in enumerate(block.ops)]
+            priorities = [
+                delays.get(op.name, 0) - position for position, op in enumerate(block.ops)
+            ]
         else:
-            ranks = generator.sample(range(count), count)
-        plan.order[block] = _topological(block, plan.after, ranks)
+            priorities = generator.sample(range(count), count)
+        plan.order[block] = _topological(block, plan.after, priorities)
 
 
-def _topological(block: Block, after: Mapping[Op, list[Op]], ranks: Sequence[int]) -> list[Op]:
+def _topological(block: Block, after: Mapping[Op, list[Op]], priorities: Sequence[int]) -> list[Op]:
     ops = block.ops
     position_of: dict[Op | Value, int] = {op: position for position, op in enumerate(ops)}
     position_of.update((value, position) for position, op in enumerate(ops) for value in op.results)
@@ -71,7 +73,7 @@ def _topological(block: Block, after: Mapping[Op, list[Op]], ranks: Sequence[int
             if needed in position_of:
                 followers[position_of[needed]].append(position)
                 waiting[position] += 1
-    ready = sorted((ranks[position], position) for position, n in enumerate(waiting) if not n)
+    ready = sorted((priorities[position], position) for position, n in enumerate(waiting) if not n)
     order = []
     while ready:
         _, position = heapq.heappop(ready)
@@ -79,6 +81,6 @@ def _topological(block: Block, after: Mapping[Op, list[Op]], ranks: Sequence[int
         for follower in followers[position]:
             waiting[follower] -= 1
             if not waiting[follower]:
-                heapq.heappush(ready, (ranks[follower], follower))
+                heapq.heappush(ready, (priorities[follower], follower))
     assert len(order) == len(ops), "the dependency edges form a cycle"
     return order

@@ -136,10 +136,10 @@ class Executor:
         captures = [value for value in used if value not in self._constants]
         regions = self._global("r", [self._function(region, captures) for region in op.regions])
         dead = self._context.plan.dead_after.get(op, ())
-        handed_over = [value for value in dead if value in op.operands and value not in used]
+        given_up = [value for value in dead if value in op.operands and value not in used]
         kernel = self._global("k", self._prepared(op))
         return (
-            f"operands = [{self._list(op.operands)}]{self._free(handed_over)}; "
+            f"operands = [{self._list(op.operands)}]{self._free(given_up)}; "
             f"[{self._list(op.results)}] = {kernel}({regions}, operands, {self._list(captures)}); "
-            f"del operands{self._free(value for value in dead if value not in handed_over)}"
+            f"del operands{self._free(value for value in dead if value not in given_up)}"
         )

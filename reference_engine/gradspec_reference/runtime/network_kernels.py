@@ -105,7 +105,7 @@ def _conv2d_grad(position: int) -> Function:
     return kernel
 
 
-def _widened(x: Tensor, kernel: Pair, padding: Pair, fill: float) -> tuple[Tensor, Pair]:
+def _padded(x: Tensor, kernel: Pair, padding: Pair, fill: float) -> tuple[Tensor, Pair]:
     """`x`, padded here if torch's pools would refuse the padding, and what is left for them."""
     if all(2 * pad <= size for pad, size in zip(padding, kernel, strict=True)):
         return x, padding
@@ -114,7 +114,7 @@ def _widened(x: Tensor, kernel: Pair, padding: Pair, fill: float) -> tuple[Tenso
 
 
 def _max_pool2d(x: Tensor, kernel: Pair, stride: Pair, padding: Pair) -> tuple[Tensor, Tensor]:
-    wide, left = _widened(x, kernel, padding, -math.inf)
+    wide, left = _padded(x, kernel, padding, -math.inf)
     largest, indices = functional.max_pool2d(wide, kernel, stride, left, return_indices=True)
     if wide is x:
         return largest, indices
@@ -126,12 +126,12 @@ def _max_pool2d(x: Tensor, kernel: Pair, stride: Pair, padding: Pair) -> tuple[T
 
 
 def _avg_pool2d(x: Tensor, kernel: Pair, stride: Pair, padding: Pair) -> Tensor:
-    wide, left = _widened(x, kernel, padding, 0)
+    wide, left = _padded(x, kernel, padding, 0)
     return functional.avg_pool2d(wide, kernel, stride, left)
 
 
 def _avg_pool2d_grad(g: Tensor, like: Tensor, kernel: Pair, stride: Pair, padding: Pair) -> Any:
-    wide, left = _widened(like, kernel, padding, 0)
+    wide, left = _padded(like, kernel, padding, 0)
     spread = aten.avg_pool2d_backward.default(g, wide, kernel, stride, left, False, True, None)
     if wide is like:
         return spread
