@@ -95,7 +95,7 @@ def score_tables(rows: Mapping[str, Row]) -> Iterator[str]:
         map(level_cells, rows.values()),
     )
     yield "What became of the value items. `wrong` includes an expected error that did not come.\n"
-    passes = "passed natively", "by emulation", "on the reference's autodiff"
+    passes = "passed natively", "by emulation", "on a borrowed autodiff"
     statuses = "wrong", "error", "crashed", "timeout", "unsupported"
     yield table(("Label", *passes, *statuses), map(status_cells, rows.values()))
     yield "Value items passed in each area, for the rows that cover the whole suite.\n"

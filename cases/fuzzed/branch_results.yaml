@@ -113,3 +113,17 @@ two_grads_over_inner_branches_of_different_sizes:
   steps:
     - {feed: {x: [1, 3, 4], w: 2}, fetch: {dw: 0, dx: [0, 1, 1]}}
     - {feed: {w: 0.5}, fetch: {dw: 0, dx: [0, 3, 3]}}
+
+branch_yields_an_empty_slice:
+  about: A branch's result may have no elements, where the other branch's has some.
+  rules: [branch.shape, op.zero-size]
+  since: 2
+  dtypes: [f32]
+  program: |
+    p = data(bool)
+    x = data(float[1])
+    y = x
+    if p:
+        y = x[1:]
+  steps:
+    - {feed: {p: true, x: [2]}, fetch: {y: {shape: [0]}}}

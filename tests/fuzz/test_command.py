@@ -12,6 +12,7 @@ from gradspec.expectations.file import ExpectationsFile
 from gradspec.expectations.gate import Gate
 from gradspec.harness.environment import describe_backend
 from gradspec.harness.runner import BackendSpec, Runner
+from gradspec.results.causes import explains
 from gradspec.results.records import BackendRecord
 from gradspec_cli.main import main
 from gradspec_tools.fuzz.bench import Bench
@@ -162,6 +163,20 @@ def test_it_survives_a_hang(fuzz, tmp_path):
     assert any(file.name.startswith("timeout") for file in files)
 
 
+OFF_BY_ONE = """
+import gradspec
+
+class Off(gradspec.Backend):
+    def compile(self, program):
+        sound = gradspec.load_backend("reference").compile(program)
+
+        class Step(gradspec.Executable):
+            def run(self, feed, fetch):
+                return {name: value + 1 for name, value in sound.run(feed, fetch).items()}
+
+        return Step()
+"""
+
 FICKLE = """
 import os, gradspec
 
@@ -197,6 +212,18 @@ def test_a_find_that_replays_outlives_a_smaller_one_that_does_not(referee, tmp_p
         (True, True),
         (False, True),
     ]
+
+
+def test_a_smaller_find_deletes_no_find_that_replays(referee, tmp_path):
+    plain = Sample("x = data(float)\ny = x * x", "f64", (SampleStep({"x": np.array(1.0)}, ("y",)),))
+    larger = replace(plain, source=plain.source + "\nif x > 0:\n    y = y + y")
+    (tmp_path / "off.py").write_text(OFF_BY_ONE)
+    with Runner(BackendSpec(f"{tmp_path}/off.py:Off", isolation="none")) as backend:
+        bench = Bench(backend, Gate(None, describe_backend(backend.spec)))
+        campaign = Campaign(bench, 0, tmp_path, shrink_seconds=0)
+        finds = [campaign.add(referee.test(backend, sample), 0) for sample in (larger, plain)]
+    assert explains(finds[1].example, finds[0].example)
+    assert campaign.finds == finds and all(find.file.exists() for find in finds)
 
 
 def test_our_own_fault_is_reported_as_ours(fuzz, monkeypatch):

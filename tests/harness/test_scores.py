@@ -41,9 +41,9 @@ MIXED = made_run(
 )
 
 
-def test_passes_on_the_references_autodiff_are_counted_apart():
+def test_passes_on_a_borrowed_autodiff_are_counted_apart():
     assert (
-        "values: 4 of 5 passed (80%); 1 natively, 1 by emulation and 2 on the reference's autodiff"
+        "values: 4 of 5 passed (80%); 1 natively, 1 by emulation and 2 on a borrowed autodiff"
         " (1 of those by emulation too)"
     ) in format_scores(MIXED)
 

@@ -20,3 +20,9 @@ def test_the_script_gets_what_the_adapter_gets(tmp_path, capsys, engine_python, 
     assert main(["repro", f"{cases}::power", *flags]) == 0
     assert "dx: got float32 [12.0, 27.0], right float32 [12.0, 28.0]" in capsys.readouterr().out
     assert "gradspec" not in script.read_text()
+
+
+def test_a_helper_that_dynamo_inlines_keeps_its_globals_while_it_is_recorded(tmp_path, capsys):
+    flags = ["--backend=torch", "--option=api=public", f"--out={tmp_path / 'bug.py'}"]
+    assert main(["repro", "update_in_recompute_in_branch", *flags]) == 0
+    assert "has been mutated" in capsys.readouterr().out

@@ -64,9 +64,11 @@ class Quoter:
         # The engine gets the copy, in which no stand-in is left.
         names = {each.id for each in ast.walk(ast.parse(source)) if isinstance(each, ast.Name)}
         known = sys.modules | self.sources.reals
-        namespace = {name: known[name] for name in names & known.keys()} | {"__name__": __name__}
-        exec(compile_visibly(source), namespace)
-        self.sources.reals[variable] = namespace[variable]
+        # Dynamo looks for a function's globals in the module that it names, so that must exist.
+        home = sys.modules[f"{__name__}{variable}"] = ModuleType(f"{__name__}{variable}")
+        vars(home).update({name: known[name] for name in names & known.keys()})
+        exec(compile_visibly(source), vars(home))
+        self.sources.reals[variable] = getattr(home, variable)
         return variable
 
     def expression(self, value: Any, name: str) -> ast.expr:

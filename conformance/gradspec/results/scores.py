@@ -17,9 +17,9 @@ class Score:
     counts: Counter[Status]
     silently_wrong: int
     emulated: int
-    """Passes that rest on an emulation, and not on the reference's autodiff."""
+    """Passes that rest on an emulation, and not on a borrowed autodiff."""
     autodiff: int
-    """Passes that rest on the reference's autodiff."""
+    """Passes that rest on a borrowed autodiff."""
     autodiff_emulated: int
     """Those of them that rest on another emulation too."""
     loosened: int
@@ -130,7 +130,7 @@ def _sentence(score: Score, complete: bool) -> str:
         text += f" ({percent(score.passed, score.total)})"
     if score.autodiff:
         text += f"; {score.native} natively, {score.emulated} by emulation"
-        text += f" and {score.autodiff} on the reference's autodiff"
+        text += f" and {score.autodiff} on a borrowed autodiff"
         text += f" ({score.autodiff_emulated} of those by emulation too)"
     elif score.emulated:
         text += f"; {score.native} natively and {score.emulated} by emulation"

@@ -154,7 +154,9 @@ OPS: dict[str, Callable[..., Any]] = {
     "full": lambda fill_value, shape: jnp.full(shape, fill_value),
     "dynamic_full": lambda fill, sizes, shape: jnp.full(merge_sizes(shape, sizes), fill),
     "dynamic_reshape": lambda x, sizes, shape: jnp.reshape(x, merge_sizes(shape, sizes)),
-    "dynamic_broadcast_to": lambda x, sizes, shape: jnp.broadcast_to(x, merge_sizes(shape, sizes)),
+    "dynamic_broadcast_to": lambda x, sizes, shape: jnp.broadcast_to(
+        x, tuple(merge_sizes(shape, sizes))
+    ),
     "pad": lambda x, widths: jnp.pad(x, widths) if widths else x,
     "index_add": index_add,
     "index_update": lambda x, value, indices, slices: (

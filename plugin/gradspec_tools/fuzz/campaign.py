@@ -151,14 +151,14 @@ class Campaign:
         return None
 
     def add(self, verdict: Verdict, number: int) -> Find:
-        """Save a shrunk failure, in place of the larger finds of this campaign that it explains."""
+        """Save a shrunk failure, in place of the finds of this campaign that it makes needless."""
         file, is_ours = self.folder / file_name(verdict), verdict.outcome == "ours"
         text = case_text(file.stem, verdict, self._comments(verdict, number, file))
         write_atomically(file, text)
         find = Find(example=_result(verdict), file=file, is_ours=is_ours, failures=1, suspects=1)
         if not is_ours:
             again = self.benches.run(partial(Bench.replay, text=text, file=str(file)))
-            find.reproduced = again.status not in ("passed", "unsupported")
+            find.reproduced = again.is_fault
         for old in [old for old in self.finds if _replaces(find, old)]:
             find.failures += old.failures
             find.suspects += old.suspects
@@ -177,8 +177,9 @@ class Campaign:
 
 
 def _replaces(new: Find, old: Find) -> bool:
-    """A find that does not reproduce never replaces one that does."""
-    may_go = not old.is_earlier and (new.reproduced or not old.reproduced)
+    """A wrong value that reproduces always stays, since fewer traits may mean another cause."""
+    has_same_cause = new.reproduced and old.signature.names_the_cause
+    may_go = not old.is_earlier and (has_same_cause or not old.reproduced)
     return may_go and new.is_ours == old.is_ours and explains(new.example, old.example)
 
 

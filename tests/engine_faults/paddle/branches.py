@@ -99,4 +99,10 @@ def unreachable_after_write():
     return run(grad(c, x))
 
 
+@fault(got=None, right=[])
+def empty_result():
+    x = data("x", [2])
+    return run(cond(x[0] > 0, lambda: x[1:], lambda: x * 1))
+
+
 confirm()

@@ -94,4 +94,15 @@ def shape_of_scalar_element():
     return list(array_read(array_write(data("x", 2), first), first).shape)
 
 
+@fault(got=2.0, right=None)
+def yielded_value_is_flagged():
+    def trip(i, y):
+        y = 2 * w
+        y.stop_gradient = True
+        return [y]
+
+    w = data("w", 3)
+    return run(grad(repeat(1, trip, data("start", 1)), w))
+
+
 confirm()

@@ -5,6 +5,7 @@ import paddle
 import paddle.nn.functional as F
 from _faults import confirm, fault
 from _static import data, grad, run
+from paddle.static.nn import static_pylayer
 
 
 @fault(got=None, right=[4.0])
@@ -45,6 +46,18 @@ def jvp_of_constant_times_x():
 def shape_of_integer_matmul():
     a, b = data("a", np.ones([2, 1, 2, 3]), "int64"), data("b", np.ones([2, 3, 2]), "int64")
     return np.shape(run(a @ b))
+
+
+@fault(got="ValueError", right=5.0)
+def pylayer_of_one_value_twice():
+    x = data("x", 4)
+    return run(grad(static_pylayer(lambda a, b: a * b, [x, x], lambda g: [2 * g, 3 * g]), x))
+
+
+@fault(got=None, right=3.0)
+def pylayer_of_a_constant():
+    x = data("x", 4)
+    return run(grad(static_pylayer(lambda a: paddle.full([], 2.0), [x], lambda g: 3 * g), x))
 
 
 confirm()
