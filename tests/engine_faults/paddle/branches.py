@@ -88,6 +88,13 @@ def unused_work_differentiated_twice():
     return run(grad(grad(cond(x > 0, lambda: x * x, constant), x), x))
 
 
+@fault(got="ValueError", right=120.0)
+def third_derivative():
+    x = data("x", 1)
+    y = cond(x > 0, lambda: x * x * x, lambda: x)
+    return run(grad(grad(grad(y * y, x), x), x))
+
+
 @fault(got="AttributeError", right=None)
 def unreachable_after_write():
     def unused():
