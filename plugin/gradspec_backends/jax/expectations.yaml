@@ -21,6 +21,11 @@ known:
       - one_place_alone_uses_the_whole_value
       - places_branch_on_different_trips
       - untaken_branch_on_one_place
+  - reason: Under shard_map, vmap of a cond raises if a branch uses a value that all devices share.
+    status: error
+    symptom: "ValueError: pvary is a invariant->variant collective.*"
+    cases:
+      - rows_of_a_place_branch_on_a_shared_value
   - reason: The gradient of a shard_map inside another cannot be lowered.
     status: error
     symptom: "ValueError: Cannot lower jaxpr with verifier errors: in step 1"
@@ -48,6 +53,7 @@ known:
   - reason: Both branches of lax.cond give one shape.
     status: unsupported
     cases:
+      - branch_yields_an_empty_slice
       - branches_yield_different_sizes
       - gradient_of_branches_of_different_sizes
       - sequence_sum_after_branch
@@ -59,6 +65,8 @@ known:
       - array_captured_by_nested_loops
       - array_is_new_each_trip
       - body_value_grows_with_index
+      - call_broadcasts_to_a_fed_size
+      - constant_predicate_beside_dynamic_branch
       - embedding_sparse_in_for_with_empty_trip
       - mask_shrinks_a_carry
       - rows_have_sizes_of_their_own

@@ -305,6 +305,18 @@ known:
       - astype_to_bf16_rounds[f32]
     when: {version: "2026.5.1"}
   - status: [wrong, passed]
+    reason: With AVX2, a MatMul whose inner size is 0 leaves its result unwritten.
+    symptom: dw in step 1
+    cases:
+      - matmul_gradient_of_empty_batch[f32]
+    when: {version: "2026.5.1"}
+  - status: [wrong, passed]
+    reason: With AVX2, TopK does not keep equal elements in the order of their indices.
+    symptom: stable in step 1
+    cases:
+      - long_sort_is_stable[f32]
+    when: {version: "2026.5.1"}
+  - status: [wrong, passed]
     reason: With AVX2, isfinite is wrong in half precision.
     symptom: finite in step 1
     cases:

@@ -395,6 +395,12 @@ known:
       - optimizer_keeps_every_digit_of_f64: state w in step 2
       - transformer_trains_with_adam[f64]: "*state *"
 
+  - reason: A static_pylayer whose forward is a constant has no backward.
+    when: {options: {mode: static}}
+    status: wrong
+    symptom: dx in step 1
+    cases: [custom_rule_of_a_constant_function]
+
   - reason: Feeding a vector to an input of rank 0 is a segmentation fault.
     when: {options: {mode: static}}
     status: crashed
@@ -447,6 +453,30 @@ known:
     status: [error, crashed]
     symptom: "*"
     cases: [second_derivative_beside_constant_branch]
+
+  - reason: A branch that yields a tensor of no elements gives None.
+    when: {version: 3.3.1, options: {mode: static}}
+    status: wrong
+    symptom: "*y in step 1"
+    cases: [branch_yields_an_empty_slice]
+
+  - reason: A gradient passes the stop_gradient of a value that a trip yields.
+    when: {version: 3.3.1, options: {mode: static}}
+    status: wrong
+    symptom: state w in step 1
+    cases: [flag_on_what_a_trip_yields]
+
+  - reason: A third derivative through a branch cannot be built.
+    when: {version: 3.3.1, options: {mode: static}}
+    status: error
+    symptom: "ValueError: This kind of scene, where VectorType grad be fulled with zeros should not occur. in compile"
+    cases: [saved_zeros_of_an_untaken_branch]
+
+  - reason: The backward of a static_pylayer fails if it is given one value twice.
+    when: {version: 3.3.1, options: {mode: static}}
+    status: error
+    symptom: "ValueError: (InvalidArgument) Python function has no return values or returns None.*"
+    cases: [custom_rule_of_one_value_passed_twice]
 
   - reason: A carry that becomes empty keeps its last contents.
     when: {version: 3.3.1, options: {mode: static}}
@@ -1076,7 +1106,7 @@ known:
     symptom: "ValueError: op 'pd_op.variance' has no grad op, consider enable prim to decompose it. in step 1"
     cases: [empty_batch_in_branch]
 
-  - reason: Paddle has no gradient rule for the gradient of one of these ops.
+  - reason: A third derivative through a branch cannot be built.
     when: {options: {mode: prim}}
     status: error
     symptom: "ValueError: This kind of scene, where VectorType grad be fulled with zeros should not occur. in step 1"
@@ -1141,6 +1171,7 @@ known:
       - argmax_of_no_rows
       - batch_norm_of_empty_batch
       - broadcast_to_new_and_unit_axes
+      - broadcast_to_no_rows_feeds_an_op
       - conv2d_gradient_of_empty_batch
       - cross_entropy_gradient_of_empty_batch
       - cumulative_sum_gradient_with_initial
@@ -1191,6 +1222,7 @@ known:
       - mask_shrinks_a_carry
       - mixed_partials_through_for
       - no_grad_does_not_reach_second_call
+      - saved_zeros_of_an_untaken_branch
       - second_derivative_beside_constant_branch
       - second_derivative_of_growing_carry
       - second_derivative_of_linear_branch
@@ -1562,6 +1594,12 @@ known:
       - branches_in_custom_body_and_rule
       - custom_rule_takes_results_then_arguments
       - parallel_do_in_custom_body_and_rule
+
+  - reason: The backward of a static_pylayer fails if it is given one value twice.
+    when: {version: 2.6.2}
+    status: wrong
+    symptom: dx in step 1
+    cases: [custom_rule_of_one_value_passed_twice]
 
   - reason: The backward of batch_norm in a loop reads a freed tensor.
     when: {version: 2.6.2}

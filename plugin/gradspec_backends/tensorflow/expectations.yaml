@@ -109,6 +109,12 @@ known:
     symptom: "TypeError: `dtype` <dtype: 'variant'> is not compatible with _ of dtype _ in compile"
     cases:
       - jvp_of_grad
+  - reason: In a graph, two nested ForwardAccumulators fail on sign.
+    status: error
+    when: {version: "2.22.0"}
+    symptom: "IndexError: list index out of range in compile"
+    cases:
+      - second_jvp_of_a_step
   - reason: Under XLA, reduce_max and reduce_min pass over a NaN.
     status: wrong
     when: {version: "2.22.0", options: {jit_compile: true}, device: cpu}

@@ -91,6 +91,12 @@ known:
     symptom: "RuntimeError: Either your tensor may have escaped from inside a function being vmapped and this is a user error in step 1"
     cases:
       - recompute_in_vmap
+  - reason: the backward of cond raises if a checkpoint inside it writes to a tensor of its own
+    status: error
+    when: {version: ">=2.13,<2.15"}
+    symptom: "RuntimeError: Tensor cached during selective activation checkpoint has been mutated in step 1"
+    cases:
+      - update_in_recompute_in_branch
   - reason: a traced backward covers all results and operands, and so needs every op's derivative
     status: error
     when: {version: ">=2.13,<2.15"}
@@ -208,6 +214,7 @@ known:
       - gradient_penalty_is_trained: state w in steps 1-2
       - loop_differentiated_with_its_gradient: h in step 1
       - no_grad_does_not_reach_second_call: ddx in step 1
+      - saved_zeros_of_an_untaken_branch: d2 in step 1
       - second_derivative_beside_constant_branch: ddx in step 1
       - second_derivative_of_linear_branch: ddx in step 2
       - second_derivative_through_array: ddx in step 1
