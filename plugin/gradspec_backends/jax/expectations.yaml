@@ -20,6 +20,12 @@ known:
       - if_in_parallel_do
       - one_place_alone_uses_the_whole_value
       - places_branch_on_different_trips
+  - reason: >-
+      Under shard_map, a cond's backward sums over the devices inside each branch, so devices that
+      take different branches wait for each other. XLA may abort first.
+    status: [timeout, crashed]
+    when: {version: ">0.10.2"}
+    cases:
       - untaken_branch_on_one_place
   - reason: Under shard_map, vmap of a cond raises if a branch uses a value that all devices share.
     status: error

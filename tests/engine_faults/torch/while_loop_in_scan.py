@@ -5,16 +5,11 @@ import sys
 import torch
 from torch._higher_order_ops import scan
 
-bounds = torch.tensor([4.0, 9.0])
-
 
 def trip(carries, i):
-    def double(v):
-        return (v * 2,)
-
-    (v,) = torch.while_loop(
-        lambda v: v < bounds.index_select(0, i.reshape(1)).sum(), double, (carries[0].clone(),)
-    )
+    # The names clash only if the start has a variable, and both functions capture i.
+    start = i + 1.0
+    (v,) = torch.while_loop(lambda v: v < i + 4, lambda v: (v * (i + 2),), (start,))
     return (v,), ()
 
 
@@ -22,5 +17,5 @@ try:
     got = scan(trip, (torch.tensor(1.0),), torch.arange(2))[0][0].item()
 except RuntimeError as error:
     got = str(error).partition("\n")[0]
-print(f"1, doubled until it reaches 4 and then 9: got {got}, right 16")
+print(f"in the last trip, 2 is tripled until it reaches 5: got {got}, right 6")
 sys.exit("duplicate argument" not in str(got))
