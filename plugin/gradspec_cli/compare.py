@@ -10,7 +10,7 @@ from pathlib import Path
 
 from gradspec_cli.main import CommandError
 from gradspec_reports.changes import Comparison, compare
-from gradspec_reports.history import Entry, History, Series, read_sources
+from gradspec_reports.history import Entry, History, Series, read_record, read_sources, record_paths
 from gradspec_reports.text import as_markdown, as_text
 
 FORMATS = {"text": as_text, "markdown": as_markdown}
@@ -32,6 +32,8 @@ def add_output_options(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     old = read_sources([args.old])
+    if (judged := args.new or args.old).is_dir() and (records := record_paths(judged)):
+        read_record(records[-1])  # If it were skipped, an earlier night would answer for it.
     if args.new is None:
         if not args.old.is_dir():
             raise CommandError(f"{args.old} is not a nightly's folder, so NEW is needed")

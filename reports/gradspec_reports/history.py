@@ -194,11 +194,15 @@ def read_record(path: Path) -> list[Entry]:
     ]
 
 
-def read_history(folder: Path) -> History:
-    """From a nightly's folder, or the folder of records in it."""
-    history = History()
+def record_paths(folder: Path) -> list[Path]:
+    """Oldest first, of a nightly's folder or the folder of records in it."""
     records = folder / FOLDER if (folder / FOLDER).is_dir() else folder
-    for path in sorted(records.glob("*.zip")):
+    return sorted(records.glob("*.zip"))
+
+
+def read_history(folder: Path) -> History:
+    history = History()
+    for path in record_paths(folder):
         try:
             history.add(read_record(path))
         except (LoadError, OSError) as error:

@@ -71,6 +71,17 @@ def test_damaged_and_newer_records_are_named_and_skipped(tmp_path, capsys):
     assert paths[1].read_text() == "garbage"
 
 
+def test_an_earlier_night_does_not_answer_for_a_damaged_last_one(tmp_path, capsys):
+    paths = [add_record(tmp_path, entries(made_run(result("a"), night=n))) for n in range(3)]
+    paths[0].write_text("garbage")
+    assert main(["compare", str(tmp_path)]) == 0
+    paths[2].write_text("garbage")
+    for arguments in ([tmp_path], [paths[1], tmp_path]):
+        capsys.readouterr()
+        assert main(["compare", *map(str, arguments)]) == 2
+        assert f"{paths[2].name}: the record is damaged" in capsys.readouterr().err
+
+
 def test_a_backend_leaves_the_site_a_week_after_its_last_run(tmp_path):
     for name, night in {"gone": 0, "weekly": 2, "engine": 9}.items():
         add_record(tmp_path, entries(made_run(result("a"), name=name, night=night)))
