@@ -251,6 +251,12 @@ known:
     symptom: "RuntimeError: *"
     cases: [inner_loop_sums_its_carry, while_in_if]
 
+  - reason: The backward of a static_pylayer fails if it is given one value twice.
+    when: {version: 3.3.1}
+    status: error
+    symptom: "ValueError: (InvalidArgument) Python function has no return values or returns None.*"
+    cases: [custom_rule_of_one_value_passed_twice]
+
   - reason: Two results of a region that are one value share a buffer and a gradient.
     when: {version: 3.3.1}
     status: wrong
@@ -471,12 +477,6 @@ known:
     status: error
     symptom: "ValueError: This kind of scene, where VectorType grad be fulled with zeros should not occur. in compile"
     cases: [saved_zeros_of_an_untaken_branch]
-
-  - reason: The backward of a static_pylayer fails if it is given one value twice.
-    when: {version: 3.3.1, options: {mode: static}}
-    status: error
-    symptom: "ValueError: (InvalidArgument) Python function has no return values or returns None.*"
-    cases: [custom_rule_of_one_value_passed_twice]
 
   - reason: A carry that becomes empty keeps its last contents.
     when: {version: 3.3.1, options: {mode: static}}

@@ -214,7 +214,7 @@ known:
       - gradient_penalty_is_trained: state w in steps 1-2
       - loop_differentiated_with_its_gradient: h in step 1
       - no_grad_does_not_reach_second_call: ddx in step 1
-      - saved_zeros_of_an_untaken_branch: d2 in step 1
+      - saved_zeros_of_an_untaken_branch: d2, d3 in step 1
       - second_derivative_beside_constant_branch: ddx in step 1
       - second_derivative_of_linear_branch: ddx in step 2
       - second_derivative_through_array: ddx in step 1

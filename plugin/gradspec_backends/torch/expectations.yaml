@@ -195,7 +195,7 @@ known:
       - loop_differentiated_with_its_gradient: h in step 1
       - mixed_partials_through_for: dwx, dxw in step 1
       - no_grad_does_not_reach_second_call: ddx in step 1
-      - saved_zeros_of_an_untaken_branch: d2 in step 1
+      - saved_zeros_of_an_untaken_branch: d2, d3 in step 1
       - second_derivative_beside_constant_branch: ddx in step 1
       - second_derivative_of_linear_branch: ddx in step 2
       - second_derivative_respects_stop: ddx in step 1
