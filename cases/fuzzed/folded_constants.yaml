@@ -41,3 +41,42 @@ saved_zeros_of_an_untaken_branch:
     d3 = grad(d2, x)
   steps:
     - {feed: {x: 2}, fetch: {d1: 32, d2: 48, d3: 48}}
+
+take_of_no_constant_positions:
+  about: Positions that are known ahead of the run may be none at all.
+  rules: [op.zero-size]
+  since: 2
+  dtypes: [f32]
+  program: |
+    x = data(float[2])
+    y = take(x, arange(0))
+  steps:
+    - {feed: {x: [2, 3]}, fetch: {y: {shape: [0]}}}
+
+condition_is_false_ahead_of_the_run:
+  about: A loop that is known to make no trips gives its initial values.
+  rules: [loop.zero-trips]
+  since: 2
+  dtypes: [f32]
+  program: |
+    x = data(float)
+    y, k = x, 0
+    while k < 0:
+        y = y * x
+        k += 1
+  steps:
+    - {feed: {x: 3}, fetch: {y: 3, k: 0}}
+
+loop_measures_an_empty_array:
+  about: An array that nothing ever writes has length 0, inside a loop too.
+  rules: [array.value, region.capture]
+  since: 2
+  dtypes: [f32]
+  program: |
+    n = data(i64)
+    nothing = array(float)
+    total = 0
+    for i in range(n):
+        total += array_length(nothing) + 2
+  steps:
+    - {feed: {n: 3}, fetch: {total: 6}}

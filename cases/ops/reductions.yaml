@@ -335,6 +335,20 @@ argmax_of_no_rows:
     - feed: {x: [[1, 2, 4]]}
       fetch: {position: [2], largest: [4]}
 
+var_of_no_rows:
+  about: With no rows there are no variances, and no NaN.
+  rules: [op.zero-size, op.dynamic-shape]
+  since: 2
+  dtypes: [f32]
+  program: |
+    x = data(float[None, 3])
+    y, kept = var(x, axis=1), var(x, axis=1, keepdims=True)
+  steps:
+    - feed: {x: {shape: [0, 3]}}
+      fetch: {y: {shape: [0]}, kept: {shape: [0, 1]}}
+    - feed: {x: [[1, 4, 7]]}
+      fetch: {y: [6], kept: [[6]]}
+
 any_and_all:
   about: Rows with no, some and only true elements tell any from all.
   rules: [op.value]

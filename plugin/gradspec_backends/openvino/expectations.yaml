@@ -237,6 +237,24 @@ known:
     cases:
       - conv2d_gradient_of_empty_batch[f32]
     when: {version: "2026.5.1"}
+  - status: crashed
+    reason: A Gather whose indices are an empty constant divides by zero.
+    symptom: crashed in compile
+    cases:
+      - take_of_no_constant_positions[f32]
+    when: {version: "2026.5.1"}
+  - status: error
+    reason: A Loop whose first condition folds to false is not converted.
+    symptom: "RuntimeError: Loop: Accessing out-of-range dimension in compile"
+    cases:
+      - condition_is_false_ahead_of_the_run[f32]
+    when: {version: "2026.5.1"}
+  - status: crashed
+    reason: A Loop that takes the length of an empty sequence from outside it crashes.
+    symptom: crashed in compile
+    cases:
+      - loop_measures_an_empty_array[f32]
+    when: {version: "2026.5.1"}
   - status: error
     reason: MatMul does not broadcast a dynamic batch of one against a constant.
     symptom: "RuntimeError: [CPU] FullyConnected node with name '_' Check 'getShape().isCompatible(dims)' failed at _ in step 2"

@@ -1190,6 +1190,7 @@ known:
       - sum_and_prod_of_nothing
       - sum_gradient_of_dynamic_size
       - target_assign_of_labels
+      - var_of_no_rows
 
   - reason: Paddle has no CPU kernel for one of these ops in this dtype.
     when: {version: 2.6.2}
