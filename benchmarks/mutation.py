@@ -2,7 +2,8 @@
 
     python benchmarks/mutation.py [--log FILE] [--match TEXT]
 
-Each mutant runs in a fork of this process, on the items that reach its line, until one fails.
+Each mutant runs in a fork of this process, on the items that reach its line, until one fails. Each
+item is tried on the default engine, and on a plain one that takes the paths which that one skips.
 `survivors.yaml` says why each survivor lives. The script prints those that it does not explain, and
 fails if the suite catches less than 99% of the mutants that change a specified result.
 """
@@ -23,14 +24,13 @@ import warnings
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from importlib.machinery import ModuleSpec, SourceFileLoader
 from multiprocessing.connection import Connection
 from pathlib import Path
 from types import CodeType, FrameType
 from typing import Any, NamedTuple
-from unittest import mock
 
 import torch
 from mutants import Mutant, mutants_of
@@ -54,23 +54,25 @@ GAP = "gap"
 """The class of the survivors that do change a specified result."""
 TARGET = 0.99
 MAX_MEMORY = 6 * 2**30
+ENGINES = ("default", "plain")
 
 
 @dataclass
 class Item:
     case: Case
     variant: Variant
+    engine: str
     seconds: float = 0.0
     reached: set[tuple[str, int]] = field(default_factory=set)
     """The modules and lines that it runs."""
 
     @property
     def id(self) -> str:
-        return f"{self.case.name}[{self.variant.name}]"
+        return f"{self.case.name}[{self.variant.name}], {self.engine}"
 
-    def status(self, host: Host) -> str:
+    def status(self, hosts: dict[str, Host]) -> str:
         torch.manual_seed(0)
-        seen = observe(host, job_for(self.case, self.variant))
+        seen = observe(hosts[self.engine], job_for(self.case, self.variant))
         return judge(self.case, self.variant, seen).status
 
 
@@ -115,13 +117,15 @@ def traced_items(cases: Sequence[Case]) -> list[Item]:
         variants = {variant.name: variant for variant in case.variants}
         if "f64" in variants:  # It shows what its f32 twin does, which halves a survivor's time.
             variants.pop("f32", None)
-        items += [Item(case, variant) for variant in variants.values()]
+        items += [
+            Item(case, variant, engine) for variant in variants.values() for engine in ENGINES
+        ]
     with tracing() as on_import:
-        host = fresh_host()
+        hosts = fresh_hosts()
     for item in items:
         started = time.process_time()
         with tracing() as reached:
-            status = item.status(host)
+            status = item.status(hosts)
         item.seconds = time.process_time() - started
         # A function that builds a table runs on import alone, and yet bears on every item.
         item.reached = reached | on_import
@@ -155,7 +159,12 @@ class Importer(SourceFileLoader):
         return self.code
 
 
-def fresh_host(mutant: Mutant | None = None) -> Host:
+def leave_host(plan: Any) -> None:
+    """The pass that makes the CPU run what is written for other devices, such as integer matmul."""
+    plan.on_host = False
+
+
+def fresh_hosts(mutant: Mutant | None = None) -> dict[str, Host]:
     """Imports the reference anew, since its tables are built on import."""
     for name, file in loaded_files().items():
         if mutant and name == f"{PACKAGE}.{mutant.module}":
@@ -164,9 +173,12 @@ def fresh_host(mutant: Mutant | None = None) -> Host:
             code = sound_code(file)
         sys.meta_path.insert(0, Importer(name, file, code))
         del sys.modules[name]
-    host = Host()
-    host.backend = importlib.import_module(f"{PACKAGE}.backend").Reference()
-    return host
+    reference = importlib.import_module(f"{PACKAGE}.backend").Reference
+    plain = reference(optimize=False)
+    plain.engine = replace(plain.engine, passes=(leave_host, *plain.engine.passes))
+    hosts = {engine: Host() for engine in ENGINES}
+    hosts["default"].backend, hosts["plain"].backend = reference(), plain
+    return hosts
 
 
 def _run_in_fork(mutant: Mutant, items: Sequence[Item], parent: Connection) -> None:
@@ -174,7 +186,7 @@ def _run_in_fork(mutant: Mutant, items: Sequence[Item], parent: Connection) -> N
     resource.setrlimit(resource.RLIMIT_DATA, (MAX_MEMORY, MAX_MEMORY))
     warnings.simplefilter("ignore")
     try:
-        host = fresh_host(mutant)
+        hosts = fresh_hosts(mutant)
     except Exception:
         parent.send(Outcome("invalid"))
         return
@@ -182,7 +194,7 @@ def _run_in_fork(mutant: Mutant, items: Sequence[Item], parent: Connection) -> N
         parent.send(Outcome("crashed or hung", item.id))
         # The limit is on processor time, so that a busy machine kills no mutant.
         signal.setitimer(signal.ITIMER_PROF, 2 + 10 * item.seconds)
-        if (status := item.status(host)) != "passed":
+        if (status := item.status(hosts)) != "passed":
             parent.send(Outcome(status, item.id))
             return
     parent.send(Outcome("survived"))
@@ -292,13 +304,11 @@ def main() -> int:
             outcome = Outcome(*fields)
             if name in mutants and (outcome.status != "survived" or name in explained):
                 outcomes[name] = outcome
-    # The reference's own integer matmul is for other devices. This way the suite is tried on it.
-    with mock.patch.object(torch.Tensor, "is_cpu", False):
-        for mutant, outcome in run_all([m for name, m in mutants.items() if name not in outcomes]):
-            outcomes[key(mutant)] = outcome
-            if args.log:
-                with args.log.open("a", encoding="utf-8") as log:
-                    print(json.dumps([key(mutant), *outcome]), file=log)
+    for mutant, outcome in run_all([m for name, m in mutants.items() if name not in outcomes]):
+        outcomes[key(mutant)] = outcome
+        if args.log:
+            with args.log.open("a", encoding="utf-8") as log:
+                print(json.dumps([key(mutant), *outcome]), file=log)
     return 0 if report(outcomes, explained) >= TARGET else 1
 
 

@@ -61,7 +61,6 @@ same result:
     - "network_kernels._avg_pool2d_grad: _padded(like, kernel, padding, 0) -> _padded(like, kernel, padding, 1)"
     - "network_kernels._avg_pool2d_grad: _padded(like, kernel, padding, 0) -> _padded(like, kernel, padding, -1)"
     - "control._for: any((index in inner.uses() for inner in block.ops)) -> (index in inner.uses() for inner in block.ops)"
-    - "control._for: map(host_scalar, range(count)) if needs_index else repeat(None, count) -> map(host_scalar, range(count)) if True else repeat(None, count)"
   "The gradient is dense in place of sparse, or the reverse, with the same elements.":
     - "rules._take: axis == 0 -> False"
     - "rules._take: axis == 0 -> axis == -1"
@@ -114,8 +113,6 @@ same result:
     - "tensor_kernels.REDUCTIONS['argmin']: _arg_reduction(torch.argmin) -> torch.argmin"
     - "tensor_kernels._take_along_axis: indices.long() -> indices"
     - "tensor_kernels._take_along_axis_grad: indices.long() -> indices"
-    - "network_kernels._normalize_batch: variance(x, axis, False, 0) -> variance(x, axis, True, 0)"
-    - "network_kernels._move_statistics: int(unbiased and size > 1) -> unbiased and size > 1"
     - "network_kernels._cross_entropy: labels.long() -> labels"
     - "container_kernels.CONTAINERS['tuple_depth']: host_scalar(sum((1 for _ in frames(stack)))) -> sum((1 for _ in frames(stack)))"
     - "container_kernels.CONTAINERS['rows']: indices.long() -> indices"
@@ -140,8 +137,20 @@ same result:
     - "container_kernels._tuple_pop: kernel(stack) -> stack"
     - "container_kernels._tuple_pop: kernel(stack)[0] -> kernel(stack)[1]"
     - "container_kernels._tuple_pop: kernel(stack)[0] -> kernel(stack)[-1]"
-  "It spoils the program for a second compilation, and no result of the first.":
-    - "expansions._batch_norm: dict(op.attrs) -> op.attrs"
+  "Only the layout in memory changes.":
+    - "network_kernels._channels_last: x.is_cpu -> False"
+    - "network_kernels._channels_last: x.contiguous(memory_format=torch.channels_last) -> x"
+    - "network_kernels._conv2d_grad: _channels_last(other) -> other"
+    - "network_kernels._conv2d_grad: _channels_last(like) -> like"
+    - "network_kernels._pool_scatter: g.is_cpu -> False"
+    - "network_kernels.NETWORK['conv2d']: _channels_last(x) -> x"
+  "Another kernel computes the same product.":
+    - "network_kernels._matmul: context.plan.on_host or op.result.type.is_float -> op.result.type.is_float"
+    - "network_kernels._matmul: all((x.type.rank == 2 for x in op.operands)) -> False"
+  "The index is a tensor where a Python number would have done.":
+    - "control._for: not needs_index or index in context.plan.numbers -> not needs_index"
+    - "control._for: not needs_index or index in context.plan.numbers -> index in context.plan.numbers"
+    - "control._for: range(count) if are_numbers else map(host_scalar, range(count)) -> range(count) if False else map(host_scalar, range(count))"
   "On a vector, the changed axis is the same axis.":
     - "rules._boolean_mask: axis=0 -> axis=-1"
     - "network_kernels._integer_matmul: -1 -> 1"
@@ -160,8 +169,6 @@ same result:
   "A deferred stack is never absent, since its block has run before it is popped.":
     - "recomputation._popping: pop(make and make()) -> make and make()"
     - "recomputation._popping: make and make() -> make()"
-  "Integers take the reference's own matmul on the CPU too.":
-    - "network_kernels._matmul: a.is_cpu or a.is_floating_point() -> a.is_floating_point()"
 
 left open:
   "The derivatives of `pow(0, 0)`, and of a negative power of 0.":
@@ -203,8 +210,9 @@ not on one CPU:
     - "network_kernels._conv2d_grad: :1 -> :2"
     - "network_kernels._conv2d_grad: :1 -> :0"
     - "container_kernels._arange: (start + steps * step).to(TORCH_DTYPES[type.dtype]).to(context.device) -> (start + steps * step).to(TORCH_DTYPES[type.dtype])"
-    - "container_kernels.PREPARED['to_device']: partial(scalar_to_device, device=context.device) -> scalar_to_device"
-    - "network_kernels._matmul: a.is_cpu or a.is_floating_point() -> True"
+    - "network_kernels._matmul: not (context.plan.on_host or op.result.type.is_float) -> False"
+    - "network_kernels._channels_last: x.is_cpu -> True"
+    - "network_kernels._pool_scatter: g.is_cpu -> True"
   "It acts only on several ranks.":
     - "network_kernels._dropout_mask: op in context.plan.shared_masks -> op not in context.plan.shared_masks"
     - "network_kernels._dropout_mask: op in context.plan.shared_masks -> True"
