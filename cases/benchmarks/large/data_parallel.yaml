@@ -22,6 +22,6 @@ data_parallel_training:
   dtypes: [f32]
   steps:
     - feed: {x: {normal: 11}}
-      fetch: {loss: null}
-    - fetch: {loss: null}
-    - fetch: {loss: null}
+      fetch: {loss: 4.625102307}
+    - fetch: {loss: 4.577255557}
+    - fetch: {loss: 4.499091522}

@@ -24,6 +24,6 @@ lstm_training:
   dtypes: [f32]
   steps:
     - feed: {xs: {normal: 11}}
-      fetch: {loss: null}
-    - fetch: {loss: null}
-    - fetch: {loss: null}
+      fetch: {loss: 2.359353586}
+    - fetch: {loss: 2.341525602}
+    - fetch: {loss: 2.324525629}
