@@ -36,6 +36,11 @@ def test_the_large_ones_run_only_on_request():
     assert len(LARGE) == 4 and set(LARGE).isdisjoint(NAMES + by_default)
 
 
+def test_the_large_ones_have_all_their_expected_values():
+    files = case_files(suite_root() / "benchmarks/large")
+    assert [case.name for file in files for case in load_file(file)] == LARGE
+
+
 def test_the_manual_lists_each():
     page = (Path(__file__).parents[2] / "docs/benchmarks.md").read_text()
     assert [name for name in NAMES + LARGE if f"`{name}`" not in page] == []
