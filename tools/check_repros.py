@@ -195,6 +195,9 @@ def main() -> int:
         for result in (*examples, *passing_sample(results, args.lines)[: args.passing]):
             if re.search(args.only, result.id):
                 word, details = verdict(runner, clean, result, folder)
+                if word == "MISSED":  # `gradspec repro` has a worker that no failure has spoilt.
+                    runner.retire()
+                    word, details = verdict(runner, clean, result, folder)
                 if word == "MISSED" and is_unsteady(gate, result):
                     word = "is listed as unsteady"
                 counts[word] += 1

@@ -74,3 +74,15 @@ class Silent(gradspec.Backend):
 class Acme(Silent):
     def engine_packages(self):
         return ["acme"]
+
+
+class Hesitant(Acme):
+    """Declines only once the engine calls back into it."""
+
+    def compile(self, program):
+        def decline(inputs):
+            raise gradspec.Unsupported("not on second thoughts")
+
+        step = Step(program)
+        step.step = acme.function(decline)
+        return step

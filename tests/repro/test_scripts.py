@@ -97,6 +97,7 @@ def mended_trial(script, spec):
     [
         ("square", "Silent", "does not name its engine_packages()"),
         ("declined", "Acme", "no lowering for op exp"),
+        ("square", "Hesitant", "only the adapter: not on second thoughts"),
     ],
 )
 def test_it_says_why_there_is_no_script(repro, capsys, name, backend, why):

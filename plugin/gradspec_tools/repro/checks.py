@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from gradspec.case import DEFAULT_TOLERANCES, Case, Expected, Step, Variant
+from gradspec.errors import Unsupported
 from gradspec.ir.types import NUMPY_NAMES
 from gradspec.recording import literals
 from gradspec.results.records import Result
@@ -130,7 +131,9 @@ class Checks:
 
     def _opening(self, timeout: float) -> Block:
         if self._result.status == "crashed":
-            self.signs = ["got exit status -" if "killed" in self._result.message else "got exit"]
+            # If what died was a compiler that the engine started, its Python only raises.
+            by_signal = "worker was killed" in self._result.message
+            self.signs = ["got exit status -" if by_signal else "got exit"]
             return statements(IN_A_CHILD)
         if self._result.status == "timeout":
             self.signs = ["Timeout ("]
@@ -168,7 +171,9 @@ class Checks:
         return [attempt]
 
     def _error_signs(self, phase: str) -> list[str]:
-        if not (raised := self._recording.failures.get(phase)):
+        raised = self._recording.failures.get(phase)
+        # An adapter that declines inside a traced function fails the engine's call around it.
+        if not raised or raised.type == Unsupported.__name__:
             raise NoScript(f"no call of the engine fails, only the adapter: {self._result.message}")
         words = gist(printable(raised.message)).split()
         return ["Traceback", raised.type, *filter(str.isalpha, words)]
