@@ -2,15 +2,24 @@ PYTHON ?= python3
 # The newest JAX needs a newer Python than gradspec does.
 NEWER_PYTHON ?= python3.13
 BIN := .venv/bin
+# These tests need a real engine, or install gradspec anew.
+ROUTES := tests/routes tests/packaging
 
-.PHONY: conformance test lint
+# The tests start hundreds of interpreters, each of which would compile our source again.
+unexport PYTHONDONTWRITEBYTECODE
+
+.PHONY: conformance test verify lint
 
 conformance: .venv/installed
 	$(BIN)/pytest --backend=reference
 
-test: lint
-	$(BIN)/pytest -q -n 2 -rfEs --ignore=tests/routes
-	$(BIN)/pytest -q -n 2 --backend=reference
+# Two processes share the cores throughout, so a pool of threads in each would only wait.
+test: export OMP_NUM_THREADS = 1
+test: .venv/installed
+	$(MAKE) --jobs 2 --output-sync --no-print-directory conformance lint verify
+	$(BIN)/pytest -q -n 2 -rfEs $(addprefix --ignore=,$(ROUTES))
+
+verify: .venv/installed
 	$(BIN)/gradspec verify
 	$(BIN)/gradspec verify $(wildcard cases/benchmarks/*.yaml)
 
@@ -61,7 +70,7 @@ ENGINE_PYTHON = $(PYTHON)
 	touch $@
 
 test-routes: .venv/installed engines
-	$(BIN)/pytest -q -n 2 -rfEs tests/routes
+	$(BIN)/pytest -q -n 2 -rfEs $(ROUTES)
 
 test-backends: .venv/installed engines
 	$(BIN)/python tools/run_backends.py
