@@ -463,7 +463,7 @@ known:
   - reason: A branch that yields a tensor of no elements gives None.
     when: {version: 3.3.1, options: {mode: static}}
     status: wrong
-    symptom: "*y in step 1"
+    symptom: type of y in step 1
     cases: [branch_yields_an_empty_slice]
 
   - reason: A gradient passes the stop_gradient of a value that a trip yields.
